@@ -1,0 +1,157 @@
+"""The public datasets under `DERMAPP_DATA`, each read into one table with the same columns.
+
+`image` id, `path`, `mask` path or None, `label`, `lesion`, `source`, `age`, `sex`, `site`, and `aspect`:
+the width over the height that the camera gave, which a 224-pixel copy has lost.
+"""
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+from dermapp.classes import CLASSES
+from dermapp.errors import DermappError
+from dermapp.images import Mask
+
+COLUMNS = ["image", "path", "mask", "label", "lesion", "source", "age", "sex", "site", "aspect"]
+PH2_COLORS = ("white", "red", "light_brown", "dark_brown", "blue_gray", "black")
+_ISIC2016_TRUTH = "isic2016_test/ISBI2016_ISIC_Part3_Test_GroundTruth.csv"
+_SITES = {
+    "head and neck": ("scalp", "ear", "face", "neck", "head/neck"),
+    "trunk": ("back", "trunk", "chest", "abdomen", "anterior torso", "posterior torso", "lateral torso"),
+    "arm": ("upper extremity",),
+    "leg": ("lower extremity",),
+    "hand and foot": ("hand", "foot", "acral", "palms/soles"),
+    "genital and oral": ("genital", "oral/genital"),
+}
+_SITE = {name: site for site, names in _SITES.items() for name in names}
+
+
+def root() -> Path:
+    folder = os.environ.get("DERMAPP_DATA")
+    if not folder:
+        raise DermappError("Set DERMAPP_DATA to the folder that holds the datasets.")
+    if not Path(folder).is_dir():
+        raise DermappError(f"DERMAPP_DATA names {folder}, which is not a folder.")
+    return Path(folder)
+
+
+def read_mask(path: str) -> Mask:
+    """Read as luminance, since some masks have an inverted palette."""
+    with Image.open(path) as image:
+        return np.asarray(image.convert("L")) > 127
+
+
+def _table(path: Path, header: int | None = 0) -> pd.DataFrame:
+    if not path.is_file():
+        raise DermappError(f"The dataset table {path} is missing.")
+    return pd.read_csv(path, header=header)
+
+
+def _files(folder: Path, suffix: str = "") -> dict[str, str]:
+    """Image files by id, at any depth."""
+    names = ((parent, name) for parent, _, files in os.walk(folder) for name in files)
+    pattern = re.compile(rf"((?:ISIC_|IMD)\d+(?:_downsampled)?){suffix}\.(?:jpe?g|png|bmp)", re.IGNORECASE)
+    return {found[1]: os.path.join(parent, name) for parent, name in names if (found := pattern.fullmatch(name))}
+
+
+def _finish(
+    table: pd.DataFrame, folder: Path, mask_suffix: str = "_segmentation", partial: bool = False
+) -> pd.DataFrame:
+    table["path"] = table["image"].map(_files(folder))
+    missing = table.loc[table["path"].isna(), "image"]
+    if len(missing) == len(table) or (len(missing) and not partial):
+        raise DermappError(f"{folder} lacks {len(missing)} of its images: {', '.join(missing[:10])}.")
+    masks = _files(folder, mask_suffix)
+    table["mask"] = pd.Series([masks.get(image) for image in table["image"]], table.index, dtype=object)
+    table = table.dropna(subset="path").reindex(columns=[*COLUMNS, *table.columns.difference(COLUMNS)])
+    table["lesion"] = table["lesion"].astype(object).fillna(table["image"])
+    table["aspect"] = table["aspect"].fillna(4 / 3)
+    table["site"] = table["site"].map(_SITE)
+    table["sex"] = table["sex"].where(table["sex"].isin(["male", "female"]))
+    return table.sort_values("image", ignore_index=True)
+
+
+def ham10000() -> pd.DataFrame:
+    """Duplicate photos that carry different lesion ids are merged into one lesion."""
+    folder = root() / "ham10000"
+    names = {"image_id": "image", "lesion_id": "lesion", "dataset": "source", "localization": "site"}
+    table = _table(folder / "HAM10000_metadata.csv").rename(columns=names)
+    table["label"] = table.pop("dx").str.upper()
+    for pair in _table(folder / "duplicate_pairs.csv").to_numpy():
+        lesions = table.loc[table["image"].isin(pair), "lesion"]
+        table.loc[table["lesion"].isin(lesions), "lesion"] = lesions.min()
+    return _finish(table, folder)
+
+
+def isic2019() -> pd.DataFrame:
+    """The full `isic2019/` where it exists, or else `isic2019_subset/`; without HAM10000's or ISIC 2016's test images.
+
+    Squamous cell carcinoma joins AKIEC, the nearest of the seven classes.
+    """
+    folder = root() / ("isic2019" if (root() / "isic2019").is_dir() else "isic2019_subset")
+    truth = _table(folder / "ISIC_2019_Training_GroundTruth.csv").set_index("image")
+    names = {"age_approx": "age", "anatom_site_general": "site", "lesion_id": "lesion"}
+    table = _table(folder / "ISIC_2019_Training_Metadata.csv").rename(columns=names)
+    table["label"] = table["image"].map(truth.idxmax(axis=1).replace({"AK": "AKIEC", "SCC": "AKIEC"}))
+    table["source"] = "isic2019"
+    if (folder / "original_sizes.csv").exists():
+        sizes = _table(folder / "original_sizes.csv").set_index("image")
+        table["aspect"] = table["image"].map(sizes["width"] / sizes["height"])
+    in_ham = table["lesion"].astype(str).str.startswith("HAM_")
+    in_test = table["image"].str.removesuffix("_downsampled").isin(_table(root() / _ISIC2016_TRUTH, None)[0])
+    return _finish(table[~in_ham & ~in_test & table["label"].isin(CLASSES)].copy(), folder)
+
+
+def isic2018_test() -> pd.DataFrame:
+    folder = root() / "isic2018_test"
+    truth = _table(folder / "ISIC2018_Task3_Test_GroundTruth.csv").set_index("image")
+    return _finish(truth.idxmax(axis=1).rename("label").reset_index().assign(source="isic2018_test"), folder)
+
+
+def isic2016_test() -> pd.DataFrame:
+    """The images that are present. The set says only melanoma or benign; benign is labelled NV."""
+    truth = _table(root() / _ISIC2016_TRUTH, None)
+    table = pd.DataFrame({"image": truth[0], "label": np.where(truth[1] == 1, "MEL", "NV"), "source": "isic2016_test"})
+    return _finish(table, root() / "isic2016_test", partial=True)
+
+
+def ph2() -> pd.DataFrame:
+    """Adds the dermatologists' labels: `diagnosis` (0 common, 1 atypical, 2 melanoma), `asymmetry`, structures, colours."""
+    path = root() / "ph2" / "PH2_dataset.txt"
+    if not path.is_file():
+        raise DermappError(f"The dataset table {path} is missing.")
+    rows = []
+    for line in path.read_text(encoding="latin-1").splitlines():
+        if line.startswith("|| IMD"):
+            image, _, diagnosis, asymmetry, *structures, colors = (
+                cell.strip() for cell in re.split(r"\|+", line)[1:-1]
+            )
+            rows.append(
+                {"image": image, "label": "MEL" if diagnosis == "2" else "NV", "source": "ph2"}
+                | {"diagnosis": int(diagnosis), "asymmetry": int(asymmetry)}
+                | dict(zip(("network", "dots", "streaks", "regression", "veil"), structures, strict=True))
+                | {color: str(number) in colors for number, color in enumerate(PH2_COLORS, 1)}
+            )
+    return _finish(pd.DataFrame(rows), path.parent, "_lesion")
+
+
+DATASETS: dict[str, Callable[[], pd.DataFrame]] = {
+    "isic2018_test": isic2018_test,
+    "ph2": ph2,
+    "isic2016_test": isic2016_test,
+    "ham10000": ham10000,
+    "isic2019": isic2019,
+}
+TITLES = {
+    "isic2018_test": "ISIC 2018 test",
+    "ph2": "PH2",
+    "isic2016_test": "ISIC 2016 test",
+    "ham10000": "HAM10000",
+    "isic2019": "ISIC 2019",
+}
+TEST_SETS = ("isic2018_test", "ph2", "isic2016_test")

@@ -1,0 +1,172 @@
+"""Any supported file or array, decoded once to upright sRGB uint8."""
+
+import hashlib
+import io
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import pillow_heif
+from numpy.typing import NDArray
+from PIL import Image, ImageCms, ImageOps, UnidentifiedImageError
+
+from dermapp.errors import UnreadableImage
+
+#: Height × width × 3, uint8, sRGB.
+Pixels = NDArray[Any]
+#: Height × width, bool.
+Mask = NDArray[Any]
+Floats = NDArray[Any]
+
+WORKING_SIDE = 600
+MAX_BYTES = 400 * 2**20
+MAX_PIXELS = 210_000_000
+FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "HEIF")
+FORMAT_NAMES = "JPEG, PNG, TIFF, BMP, WebP, HEIC or DICOM"
+
+pillow_heif.register_heif_opener()
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    """A decoded image, no longer than `WORKING_SIDE`. It keeps none of the file's identity or location tags."""
+
+    name: str
+    pixels: Pixels
+    size: tuple[int, int]  # width and height of the upright original
+    digest: str  # SHA-256 of the whole input
+    notes: tuple[str, ...] = ()
+    mm_per_pixel: float | None = None  # in the original's pixels
+
+    @property
+    def shrink(self) -> float:
+        """Original pixels to one working pixel."""
+        return float(max(self.size) / max(self.pixels.shape[:2]))
+
+
+Source = str | os.PathLike[str] | bytes | NDArray[Any] | Picture
+
+
+def load(source: Source, name: str | None = None, side: int = WORKING_SIDE) -> Picture:
+    """Read a path, a file's bytes or an RGB uint8 array. Raises `UnreadableImage` with the cause."""
+    if isinstance(source, Picture):
+        return source
+    if isinstance(source, np.ndarray):
+        return _from_array(source, name or "array", side)
+    if isinstance(source, bytes):
+        _check_bytes(len(source))
+        return _decode(source, name or "image", side)
+    path = Path(source)
+    try:
+        _check_bytes(path.stat().st_size)
+        data = path.read_bytes()
+    except OSError as error:
+        raise UnreadableImage(f"The file could not be opened: {str(error.strerror).lower()}.") from error
+    return _decode(data, name or path.name, side)
+
+
+def fit(pixels: Pixels, side: int) -> Pixels:
+    """Resize so that the longer side is `side`, keeping the aspect ratio."""
+    height, width = pixels.shape[:2]
+    scale = side / max(height, width)
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
+
+
+def _check_bytes(count: int) -> None:
+    if count == 0:
+        raise UnreadableImage("The file is empty.")
+    if count > MAX_BYTES:
+        raise UnreadableImage(f"The file is larger than the limit of {MAX_BYTES // 2**20} MB.")
+
+
+def _too_many_pixels() -> UnreadableImage:
+    return UnreadableImage(f"The image is larger than the limit of {MAX_PIXELS // 10**6} megapixels.")
+
+
+def _check_pixels(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise _too_many_pixels()
+
+
+def _shrunk(pixels: Pixels, side: int) -> Pixels:
+    return fit(pixels, side) if max(pixels.shape[:2]) > side else pixels.copy()
+
+
+def _from_array(array: NDArray[Any], name: str, side: int) -> Picture:
+    if array.dtype != np.uint8 or array.ndim != 3 or array.shape[2] != 3 or array.size == 0:
+        raise UnreadableImage(f"Pass a height × width × 3 RGB array of uint8, not {array.shape} of {array.dtype}.")
+    height, width = array.shape[:2]
+    _check_pixels(width, height)
+    array = np.ascontiguousarray(array)
+    digest = hashlib.sha256(repr(array.shape).encode() + array.tobytes()).hexdigest()
+    return Picture(name, _shrunk(array, side), (width, height), digest)
+
+
+def _decode(data: bytes, name: str, side: int) -> Picture:
+    try:
+        pixels, size, frames, spacing = (_dicom if data[128:132] == b"DICM" else _raster)(data, side)
+    except UnreadableImage:
+        raise
+    except UnidentifiedImageError as error:
+        raise UnreadableImage(f"The file is not a {FORMAT_NAMES} image, or its header is damaged.") from error
+    except Image.DecompressionBombError as error:
+        raise _too_many_pixels() from error
+    except ImageCms.PyCMSError as error:
+        raise UnreadableImage("The image's colour profile is damaged, so its colours can't be trusted.") from error
+    except Exception as error:  # decoders signal damage with a dozen unrelated types
+        raise UnreadableImage("The image is truncated or damaged.") from error
+    notes = (f"The file holds {frames} frames; the first was used.",) if frames > 1 else ()
+    return Picture(name, pixels, size, hashlib.sha256(data).hexdigest(), notes, spacing)
+
+
+def _raster(data: bytes, side: int) -> tuple[Pixels, tuple[int, int], int, None]:
+    with Image.open(io.BytesIO(data), formats=FORMATS) as image:
+        _check_pixels(*image.size)
+        long, short = max(image.size), min(image.size)
+        # A phone's JPEG often carries a preview or gain map as a second picture, which is no frame.
+        frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
+        if image.format in ("JPEG", "MPO"):
+            image.draft(None, (max(1, image.width * side // long), max(1, image.height * side // long)))
+        ImageOps.exif_transpose(image, in_place=True)
+        size = (long, short) if image.width >= image.height else (short, long)
+        return _to_srgb(image, image.info.get("icc_profile"), side), size, frames, None
+
+
+def _dicom(data: bytes, side: int) -> tuple[Pixels, tuple[int, int], int, float | None]:
+    import pydicom  # a third of a second, which other formats need not pay
+
+    dataset = pydicom.dcmread(io.BytesIO(data))
+    if "Rows" not in dataset or "PixelData" not in dataset:
+        raise UnreadableImage("The DICOM file holds no image, or is truncated.")
+    _check_pixels(dataset.Columns, dataset.Rows)
+    array, bits = pydicom.pixels.pixel_array(dataset, index=0), dataset.BitsStored
+    if dataset.PhotometricInterpretation == "PALETTE COLOR":
+        array = pydicom.pixels.apply_color_lut(array, dataset)
+        bits = 8 * array.itemsize
+    image = Image.fromarray((array >> max(bits - 8, 0)).astype(np.uint8))
+    # One scale serves both axes, so pixels that are not square give none.
+    spacing = [float(step) for step in dataset.get("PixelSpacing") or ()]
+    scale = spacing[0] if len(spacing) == 2 and spacing[0] > 0 and np.isclose(*spacing, rtol=0.01) else None
+    return _to_srgb(image, dataset.get("ICCProfile"), side), image.size, int(dataset.get("NumberOfFrames") or 1), scale
+
+
+def _to_srgb(image: Image.Image, profile: bytes | None, side: int) -> Pixels:
+    """Shrink, then convert colour. Fully transparent pixels become black, like a dermoscope's ring."""
+    if image.mode in ("1", "L", "LA", "I", "I;16", "I;16B", "F"):
+        profile = None
+    if image.has_transparency_data:
+        rgba = np.asarray(image.convert("RGBA"))
+        image = Image.fromarray(rgba[..., :3] * (rgba[..., 3:] > 0))
+    mode = "CMYK" if image.mode == "CMYK" else "RGB"
+    pixels = _shrunk(np.asarray(image if image.mode == mode else image.convert(mode)), side)
+    small = Image.frombytes(mode, pixels.shape[1::-1], pixels.tobytes())
+    if profile:
+        return np.array(
+            ImageCms.profileToProfile(small, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB")
+        )
+    return np.array(small.convert("RGB"))

@@ -1,0 +1,1 @@
+"""Datasets, training and evaluation. The only code that imports TensorFlow or Keras."""

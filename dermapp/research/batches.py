@@ -1,0 +1,114 @@
+"""An endless, seeded stream of augmented batches, made on every core."""
+
+import multiprocessing
+import os
+from collections import deque
+from collections.abc import Generator as Stream
+from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import pandas as pd
+from numpy.random import Generator
+from tqdm import tqdm
+
+from dermapp import datasets, images
+from dermapp.classes import CLASSES
+from dermapp.images import Floats, Pixels
+from dermapp.inputs import SIDE, network_input, square
+from dermapp.research import augment
+
+
+def squares(table: pd.DataFrame, work: Path) -> Path:
+    """Decode every image once into an array file: RGB, then the mask (empty where there is none)."""
+    path = work / f"squares-{pd.util.hash_pandas_object(table[['image', 'path']]).to_numpy().sum():x}.npy"
+    if not path.exists():
+        work.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(f".{os.getpid()}.partial")
+        array = np.lib.format.open_memmap(partial, "w+", np.uint8, (len(table), SIDE, SIDE, 4))
+
+        def decode(index: int, image: str, mask: str | None) -> None:
+            array[index, ..., :3] = square(images.load(image).pixels)
+            array[index, ..., 3] = square(datasets.read_mask(mask).astype(np.uint8) * 255) if mask else 0
+
+        with ThreadPoolExecutor(os.cpu_count()) as pool:
+            list(tqdm(pool.map(decode, count(), table["path"], table["mask"]), "Decoding", len(table)))
+        partial.replace(path)
+    return path
+
+
+@dataclass(frozen=True)
+class Feed:
+    """What to draw from. Targets are masks if `outlines`, and class probabilities otherwise."""
+
+    squares: Path
+    weights: Floats
+    labels: Floats
+    aspects: Floats
+    batch_size: int
+    seed: int
+    outlines: bool = False
+    mixup: float = 0.0
+
+    def _example(self, array: Pixels, rng: Generator, index: int) -> tuple[Pixels, Floats]:
+        rgb, mask = np.ascontiguousarray(array[index, ..., :3]), np.ascontiguousarray(array[index, ..., 3])
+        if self.outlines and rng.random() < 0.04 and (skin := augment.bare_skin(rgb, mask, rng)) is not None:
+            rgb, mask = square(skin), np.zeros_like(mask)
+        rgb, mask = augment.view(rgb, mask, self.aspects[index], rng)
+        target = (
+            cv2.pyrDown(mask)[..., None]
+            if self.outlines
+            else np.eye(len(CLASSES), dtype=np.float32)[self.labels[index]]
+        )
+        return network_input(rgb), target
+
+    def fill(self, step: int, out: Pixels) -> Floats:
+        """Write the images of batch number `step` into `out`, and return their targets."""
+        rng = np.random.default_rng([self.seed, step])
+        array = np.load(self.squares, mmap_mode="r")
+        targets = []
+        for slot, index in enumerate(rng.choice(len(self.weights), self.batch_size, p=self.weights)):
+            rgb, target = self._example(array, rng, index)
+            if slot and rng.random() < self.mixup:
+                share = rng.uniform(0, 0.5)
+                rgb = cv2.addWeighted(rgb, 1 - share, out[slot - 1], share, 0)
+                target = (1 - share) * target + share * targets[-1]
+            out[slot] = rgb
+            targets.append(target)
+        return np.stack(targets)
+
+
+_worker: dict[str, Any] = {}
+
+
+def _slots(feed: Feed, memory: Any) -> Pixels:
+    return np.frombuffer(memory, np.uint8).reshape(-1, feed.batch_size, SIDE, SIDE, 3)
+
+
+def _start(feed: Feed, memory: Any) -> None:
+    cv2.setNumThreads(1)
+    _worker.update(feed=feed, slots=_slots(feed, memory))
+
+
+def _fill(step: int) -> Floats:
+    targets: Floats = _worker["feed"].fill(step, _worker["slots"][step % len(_worker["slots"])])
+    return targets
+
+
+def stream(feed: Feed, first_step: int) -> Stream[tuple[Pixels, Floats], None, None]:
+    """Images come back through shared memory: pickling them would starve a GPU."""
+    workers = max(1, (os.cpu_count() or 1) - 2)
+    context = multiprocessing.get_context("spawn")
+    memory = context.RawArray("B", 2 * workers * feed.batch_size * SIDE * SIDE * 3)
+    slots = _slots(feed, memory)
+    pending: deque[Future[Floats]] = deque()
+    with ProcessPoolExecutor(workers, context, _start, (feed, memory)) as pool:
+        for step in count(first_step):
+            while len(pending) < len(slots):
+                pending.append(pool.submit(_fill, step + len(pending)))
+            targets = pending.popleft().result()
+            yield slots[step % len(slots)].copy(), targets

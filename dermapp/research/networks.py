@@ -1,0 +1,101 @@
+"""The Keras networks. Each takes `network_input` pixels, 0 to 255."""
+
+from pathlib import Path
+from typing import Any
+
+import keras
+import keras_hub
+import numpy as np
+import safetensors.numpy
+from keras import layers, ops
+
+from dermapp.classes import CLASSES
+from dermapp.files import write_whole
+from dermapp.inputs import SIDE
+
+#: Where each backbone's pretrained weights come from.
+PRESETS = {
+    "efficientnet": "hf://timm/efficientnet_b0.ra_in1k",
+    "mobilenet": "hf://timm/mobilenetv3_large_100.ra_in1k",
+    "dinov2": "hf://facebook/dinov2-small",
+    "teacher": "hf://facebook/dinov2-base",
+}
+#: The served transformer reads 14 × 14 patches instead of 16 × 16, for three quarters of the time.
+_TRANSFORMER_SIDES = {"dinov2": 196, "teacher": SIDE}
+_MEAN, _STD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
+
+
+def _normalised(pixels: Any) -> Any:
+    return layers.Rescaling((1 / (255 * _STD)).tolist(), (-_MEAN / _STD).tolist(), dtype="float32")(pixels)
+
+
+def _convolutional(name: str) -> keras.Model:
+    backbone = keras_hub.models.Backbone.from_preset(PRESETS[name])
+    for layer in backbone._flatten_layers():
+        if isinstance(layer, layers.BatchNormalization):
+            layer.momentum = 0.95  # the presets' statistics would lag a short run
+    return backbone
+
+
+def _feature_map(name: str, pixels: Any) -> Any:
+    x = _normalised(pixels)
+    if name not in _TRANSFORMER_SIDES:
+        return _convolutional(name)(x)
+    side = _TRANSFORMER_SIDES[name]
+    backbone = keras_hub.models.Backbone.from_preset(PRESETS[name], image_shape=(side, side, 3))
+    x = x if side == SIDE else layers.Resizing(side, side, dtype="float32")(x)
+    return layers.Reshape((side // 14, side // 14, -1))(backbone({"images": x})[:, 1:])
+
+
+def classifier(name: str) -> keras.Model:
+    """Pixels → logits and the last feature map. Average pooling and one linear head make Grad-CAM a product."""
+    pixels = keras.Input((SIDE, SIDE, 3))
+    features = _feature_map(name, pixels)
+    pooled = layers.GlobalAveragePooling2D(dtype="float32")(features)
+    head = layers.Dense(
+        len(CLASSES), kernel_initializer=keras.initializers.RandomNormal(0, 0.01), dtype="float32", name="head"
+    )
+    return keras.Model(pixels, [head(pooled), features], name=name)
+
+
+def embedder() -> keras.Model:
+    """Pixels → the pooled features of an ImageNet network that has never been tuned on skin."""
+    pixels = keras.Input((SIDE, SIDE, 3))
+    return keras.Model(pixels, layers.GlobalAveragePooling2D()(_feature_map("mobilenet", pixels)), name="screen")
+
+
+def outliner() -> keras.Model:
+    """Pixels → lesion logits at half resolution: MobileNetV3 under a narrow feature pyramid."""
+    backbone = _convolutional("mobilenet")
+    probe = keras.Model(backbone.input, [layer.output for layer in backbone.layers[1:]])
+    shapes = probe.compute_output_shape((1, SIDE, SIDE, 3))
+    by_side = {shape[1]: output for shape, output in zip(shapes, probe.outputs, strict=True)}
+    encoder = keras.Model(backbone.input, [by_side[SIDE // stride] for stride in (32, 16, 8, 4, 2)], name="encoder")
+
+    pixels = keras.Input((SIDE, SIDE, 3))
+    x, *skips = encoder(_normalised(pixels))
+    x = layers.Conv2D(96, 1, activation="relu")(x)
+    for skip, width in zip(skips, (96, 48, 24, 12), strict=True):
+        x = layers.UpSampling2D(interpolation="bilinear")(layers.Conv2D(width, 1)(x)) + layers.Conv2D(width, 1)(skip)
+        x = layers.Conv2D(width, 3, padding="same", use_bias=False)(x)
+        x = layers.ReLU()(layers.BatchNormalization(momentum=0.95)(x))
+    return keras.Model(pixels, layers.Conv2D(1, 1, dtype="float32")(x), name="outline")
+
+
+def save_variables(variables: list[Any], path: Path, compact: bool = False, note: str = "") -> None:
+    """Save by position, which is the same on every Keras backend. `compact` keeps kernels as float16, as they ship."""
+    arrays = [ops.convert_to_numpy(variable) for variable in variables]
+    stored = {
+        str(i): np.array(a, np.float16 if compact and a.ndim > 1 else a.dtype, order="C") for i, a in enumerate(arrays)
+    }
+    write_whole(path, safetensors.numpy.save(stored, {"version": "1", "note": note}))
+
+
+def load_variables(variables: list[Any], path: Path) -> str:
+    """Restore what `save_variables` wrote, and return its note."""
+    with safetensors.safe_open(path, "numpy") as file:
+        if len(file.keys()) != len(variables):
+            raise ValueError(f"{path} holds {len(file.keys())} arrays, and this network has {len(variables)}.")
+        for index, variable in enumerate(variables):
+            variable.assign(file.get_tensor(str(index)).astype(variable.dtype))
+        return str(file.metadata()["note"])

@@ -1,0 +1,141 @@
+"""How each network learns: a large teacher from the labels, the two served classifiers from it, and the outliner."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import keras
+import pandas as pd
+from keras import layers, ops
+
+from dermapp.classes import CLASSES
+from dermapp.files import write_whole
+from dermapp.research import batches, fitting, networks, splits
+
+STUDENTS = ("efficientnet", "dinov2")
+_TEMPERATURE = 2.0
+
+
+@dataclass(frozen=True)
+class Run:
+    """One stage's settings. Its checkpoint and finished weights go to `work`."""
+
+    table: pd.DataFrame
+    work: Path
+    budget: fitting.Budget
+    batch_size: int
+    seed: int
+
+    def feed(self, weights: pd.Series, **options: Any) -> batches.Feed:
+        drawn = weights.reindex(self.table.index, fill_value=0).to_numpy()
+        labels, aspects = self.table["label"].map(CLASSES.index).to_numpy(), self.table["aspect"].to_numpy()
+        squares = batches.squares(self.table, self.work)
+        return batches.Feed(squares, drawn / drawn.sum(), labels, aspects, self.batch_size, self.seed, **options)
+
+    @property
+    def train(self) -> pd.DataFrame:
+        return self.table[self.table["split"] == "train"]
+
+    def fit(
+        self, stage: str, model: keras.Model, rates: list[float], feed: batches.Feed, keep: list[keras.Model]
+    ) -> None:
+        checkpoint = self.work / f"{stage}.checkpoint"
+        record = fitting.fit(model, rates, feed, self.budget, checkpoint)
+        for network in keep:
+            networks.save_variables(network.weights, self.work / f"{network.name}.safetensors", compact=True)
+        write_whole(self.work / f"{stage}.json", json.dumps(record))
+        checkpoint.unlink(missing_ok=True)
+
+
+def _cross_entropy(target: Any, logits: Any) -> Any:
+    return -ops.mean(ops.sum(target * ops.log_softmax(logits), axis=-1))
+
+
+def _pooled(features: Any) -> Any:
+    return ops.mean(ops.cast(features, "float32"), axis=(1, 2))
+
+
+class _Supervised(keras.Model):
+    def compute_loss(
+        self, x: Any = None, y: Any = None, y_pred: Any = None, sample_weight: Any = None, training: bool = True
+    ) -> Any:
+        return _cross_entropy(y, y_pred[0])
+
+
+class _Outlining(keras.Model):
+    def compute_loss(
+        self, x: Any = None, y: Any = None, y_pred: Any = None, sample_weight: Any = None, training: bool = True
+    ) -> Any:
+        truth, found = ops.cast(y, "float32") / 255, ops.sigmoid(y_pred)
+        dice = (2 * ops.sum(truth * found, (1, 2, 3)) + 30) / (ops.sum(truth + found, (1, 2, 3)) + 30)
+        return ops.mean(ops.binary_crossentropy(truth, y_pred, from_logits=True)) + 1 - ops.mean(dice)
+
+
+class _Distilling(keras.Model):
+    """Each student matches the teacher's softened answer and its embedding on the same view, and the label a little."""
+
+    def compute_loss(
+        self, x: Any = None, y: Any = None, y_pred: Any = None, sample_weight: Any = None, training: bool = True
+    ) -> Any:
+        (taught, embedding), *students = y_pred
+        soft = ops.softmax(taught / _TEMPERATURE)
+        floor = _cross_entropy(soft, taught / _TEMPERATURE)
+        return sum(
+            _TEMPERATURE**2 * (_cross_entropy(soft, logits / _TEMPERATURE) - floor)
+            + 2 * ops.mean(1 + keras.losses.cosine_similarity(embedding, projected))
+            + 0.2 * _cross_entropy(y, logits)
+            for logits, projected in students
+        )
+
+
+class _Frozen(layers.Layer):
+    """Runs a network in inference mode, whatever the model around it is doing."""
+
+    def __init__(self, network: keras.Model) -> None:
+        super().__init__(dtype="float32")
+        self.network = network
+        self.trainable = False
+
+    def call(self, pixels: Any) -> Any:
+        return self.network(pixels, training=False)
+
+
+def _transformer_rates(network: keras.Model, top: float) -> dict[int, float]:
+    """Each block learns at 0.8 of the rate of the one above, which keeps pretraining's general features."""
+    backbone = next(layer for layer in network.layers if hasattr(layer, "encoder"))
+    stack = [backbone.embeddings, *backbone.encoder.layers]
+    return {id(v): top * 0.8**depth for depth, block in enumerate(reversed(stack)) for v in block.trainable_variables}
+
+
+def teach(run: Run) -> None:
+    network = networks.classifier("teacher")
+    model = _Supervised(network.input, network.outputs)
+    rates = _transformer_rates(network, 1.2e-4)
+    feed = run.feed(splits.sampling_weights(run.train), mixup=0.25)
+    run.fit("teacher", model, [rates.get(id(v), 5e-4) for v in model.trainable_variables], feed, [network])
+
+
+def distil(run: Run) -> None:
+    teacher = networks.classifier("teacher")
+    networks.load_variables(teacher.weights, run.work / "teacher.safetensors")
+    students = [networks.classifier(name) for name in STUDENTS]
+    pixels = keras.Input(teacher.input_shape[1:])
+    logits, features = _Frozen(teacher)(pixels)
+    outputs = [[logits, _pooled(features)]]
+    for student in students:
+        student_logits, student_features = student(pixels)
+        outputs.append([student_logits, layers.Dense(features.shape[-1], dtype="float32")(_pooled(student_features))])
+    model = _Distilling(pixels, outputs)
+    rates = _transformer_rates(students[STUDENTS.index("dinov2")], 2.5e-4)
+    feed = run.feed(splits.sampling_weights(run.train), mixup=0.4)
+    run.fit("students", model, [rates.get(id(v), 1e-3) for v in model.trainable_variables], feed, students)
+
+
+def outline(run: Run) -> None:
+    network = networks.outliner()
+    model = _Outlining(network.input, network.output)
+    masked = run.train[run.train["mask"].notna()]
+    # Half of HAM10000 is small nevi from one camera, which would crowd out the hard outlines.
+    weights = masked["source"].map({"isic2019": 5.0, "vidir_molemax": 0.4}).fillna(1.0)
+    run.fit("outline", model, [1.5e-3] * len(model.trainable_variables), run.feed(weights, outlines=True), [network])
