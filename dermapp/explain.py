@@ -1,0 +1,38 @@
+"""Grad-CAM, and drawing it."""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+
+from dermapp.classes import CLASSES
+from dermapp.images import Floats, Mask, Pixels
+
+
+@dataclass(frozen=True, eq=False)
+class GradCam:
+    """One network's maps for all seven classes.
+
+    Under average pooling and a linear head, a logit's gradient on the feature map is the head's own weights
+    over the number of cells. The exported network applies them to each cell, in the pass that predicts.
+    """
+
+    network: str
+    evidence: Floats  # rows × columns × classes
+
+    def heat(self, label: str, shape: tuple[int, ...]) -> Floats:
+        """A class's map at an image's size, from 0 to 1. All zero where nothing speaks for the class."""
+        coarse = np.maximum(self.evidence[..., CLASSES.index(label)], 0)
+        heat = cv2.resize(coarse, (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR)
+        return heat / heat.max() if heat.any() else heat
+
+    def share_inside(self, label: str, mask: Mask) -> float | None:
+        """The share of the heat that lies on the lesion, or None if there is no heat."""
+        heat = self.heat(label, mask.shape)
+        return float(heat[mask].sum() / heat.sum()) if heat.any() else None
+
+    def overlay(self, rgb: Pixels, label: str, opacity: float = 0.5) -> Pixels:
+        """The map over the image in viridis, which colour-blind readers can order."""
+        levels = (self.heat(label, rgb.shape) * 255).astype(np.uint8)
+        colours = cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS), cv2.COLOR_BGR2RGB)
+        return cv2.addWeighted(colours, opacity, rgb, 1 - opacity, 0)

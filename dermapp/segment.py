@@ -1,0 +1,37 @@
+"""The lesion's outline, from a small network."""
+
+import cv2
+import numpy as np
+
+from dermapp import runtime, store
+from dermapp.images import Floats, Mask, Pixels
+from dermapp.inputs import Pose, network_input, square
+
+
+def probability(rgb: Pixels) -> Floats:
+    """How likely each part of the frame is to be lesion, on a small square grid."""
+    squared = square(rgb)
+    pose = Pose.of(squared)
+    (logits,) = runtime.network(store.manifest()["outline"]["file"])(network_input(pose.apply(squared)))
+    return 0.5 + 0.5 * np.tanh(pose.undo(logits[..., 0]) / 2)
+
+
+def to_mask(chances: Floats, shape: tuple[int, ...]) -> Mask:
+    """One piece without holes, at the image's size: the piece with the most lesion in it, favouring the middle.
+
+    The cut is at half of the peak, so that a faint lesion gets an outline too. Refusing bare skin is screening's job.
+    """
+    full = cv2.resize(chances, (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR)
+    above = (full >= full.max() / 2).astype(np.uint8)
+    pieces, _ = cv2.findContours(above, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+
+    def claim(piece: Floats) -> float:
+        left, top, width, height = cv2.boundingRect(piece)
+        off_centre = np.hypot((left + width / 2) / shape[1] - 0.5, (top + height / 2) / shape[0] - 0.5)
+        return float((cv2.contourArea(piece) + 1) * np.exp(-((off_centre / 0.35) ** 2)))
+
+    return cv2.drawContours(np.zeros_like(above), [max(pieces, key=claim)], -1, (1,), cv2.FILLED) > 0
+
+
+def outline(rgb: Pixels) -> Mask:
+    return to_mask(probability(rgb), rgb.shape)
