@@ -75,7 +75,12 @@ class Analysis:
             "verdict": {"text": self.verdict.sentence, **vars(self.verdict)},
             "steps": list(self.reading.pipeline.steps),
             "predictions": {
-                name: {"model": p.title, "probabilities": p.probabilities, "label": p.label, "track_record": list(p.track_record)}
+                name: {
+                    "model": p.title,
+                    "probabilities": p.probabilities,
+                    "label": p.label,
+                    "track_record": list(p.track_record),
+                }
                 for name, p in self.predictions.items()
             },
             "features": {
@@ -103,7 +108,12 @@ def read(picture: Picture, pipeline: Pipeline, mask: Mask | None = None) -> Read
 
 
 def analyze(
-    source: images.Source, steps: str | Iterable[str] = (), *, sigma: float = 1.0, clahe: bool = False, name: str | None = None
+    source: images.Source,
+    steps: str | Iterable[str] = (),
+    *,
+    sigma: float = 1.0,
+    clahe: bool = False,
+    name: str | None = None,
 ) -> Analysis:
     """Analyse a path, a file's bytes or an RGB uint8 array.
 

@@ -69,6 +69,21 @@ def load(source: Source, name: str | None = None, side: int = WORKING_SIDE) -> P
     return _decode(data, name or path.name, side)
 
 
+def has_image_header(path: Path) -> bool:
+    """Whether a file starts as an image does, whatever its extension."""
+    try:
+        with path.open("rb") as file:
+            return _is_dicom(file.read(132)) or bool(Image.open(file, formats=FORMATS))
+    except Image.DecompressionBombError:
+        return True
+    except OSError:
+        return False
+
+
+def _is_dicom(data: bytes) -> bool:
+    return data[128:132] == b"DICM"
+
+
 def fit(pixels: Pixels, side: int) -> Pixels:
     """Resize so that the longer side is `side`, keeping the aspect ratio."""
     height, width = pixels.shape[:2]
@@ -109,7 +124,7 @@ def _from_array(array: NDArray[Any], name: str, side: int) -> Picture:
 
 def _decode(data: bytes, name: str, side: int) -> Picture:
     try:
-        pixels, size, frames, spacing = (_dicom if data[128:132] == b"DICM" else _raster)(data, side)
+        pixels, size, frames, spacing = (_dicom if _is_dicom(data) else _raster)(data, side)
     except UnreadableImage:
         raise
     except UnidentifiedImageError as error:
@@ -170,3 +185,10 @@ def _to_srgb(image: Image.Image, profile: bytes | None, side: int) -> Pixels:
             ImageCms.profileToProfile(small, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB")
         )
     return np.array(small.convert("RGB"))
+
+
+def to_png(pixels: Pixels) -> bytes:
+    """Encode with no metadata."""
+    buffer = io.BytesIO()
+    Image.fromarray(pixels).save(buffer, "PNG", compress_level=1)
+    return buffer.getvalue()

@@ -1,0 +1,29 @@
+"""Rebuild the weights in models/ from DERMAPP_DATA. Run it again to resume after a stop."""
+
+import argparse
+import math
+from pathlib import Path
+
+STAGES = ("outline", "teacher", "students", "export", "classical", "screening", "abcd", "calibration")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("stages", nargs="*", metavar="STAGE", help=f"any of {', '.join(STAGES)} (default: all)")
+    parser.add_argument(
+        "--work", type=Path, default=Path("runs/train"), help="checkpoints and caches (default: %(default)s)"
+    )
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--minutes", type=float, default=math.inf, help="the most that each network may train for")
+    parser.add_argument("--batch-size", type=int, help="smaller than the recipe's, where memory is short")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from dermapp.errors import DermappError
+
+    if unknown := sorted(set(arguments.stages) - set(STAGES)):
+        raise DermappError(f"Unknown stage {', '.join(unknown)}: choose from {', '.join(STAGES)}.")
+    from dermapp.research.train import train
+
+    stages = [stage for stage in STAGES if stage in (arguments.stages or STAGES)]
+    train(stages, arguments.work, arguments.seed, arguments.minutes, arguments.batch_size)
+    return 0

@@ -1,0 +1,94 @@
+"""Every measure that dermapp reports, and its interval. Inputs are per-image arrays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import sklearn
+from sklearn import metrics
+
+from dermapp.images import Floats, Mask
+
+RESAMPLES = 400
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A value, its 95% interval and the number of images behind it."""
+
+    value: float
+    low: float
+    high: float
+    n: int
+
+
+def auc(positive: Floats, score: Floats) -> float:
+    false_rate, true_rate, _ = metrics.roc_curve(positive, score)
+    return float(metrics.auc(false_rate, true_rate))
+
+
+def balanced_accuracy(truth: Floats, label: Floats) -> float:
+    """Mean recall over the classes that `truth` has."""
+    return float(metrics.recall_score(truth, label, labels=np.unique(truth), average="macro"))
+
+
+def threshold_for(positive_scores: Floats, sensitivity: float) -> float:
+    """The highest threshold that at least this share of the positives reach."""
+    return float(np.sort(positive_scores)[::-1][int(np.ceil(sensitivity * len(positive_scores) - 1e-9)) - 1])
+
+
+def specificity_at(positive: Floats, score: Floats, sensitivity: float) -> float:
+    return float(np.mean(score[~positive] < threshold_for(score[positive], sensitivity)))
+
+
+def reliability(confidence: Floats, right: Floats, bins: int = 15) -> tuple[Floats, Floats, Floats]:
+    """Mean confidence, share right and count, in each equal-width bin that holds an image."""
+    which = np.minimum((confidence * bins).astype(int), bins - 1)
+    counts = np.bincount(which)
+    used = counts > 0
+    return (
+        np.bincount(which, confidence)[used] / counts[used],
+        np.bincount(which, right)[used] / counts[used],
+        counts[used],
+    )
+
+
+def calibration_error(confidence: Floats, right: Floats) -> float:
+    said, was, counts = reliability(confidence, right)
+    return float(np.average(np.abs(said - was), weights=counts))
+
+
+def kappa(truth: Floats, rated: Floats, weights: str | None = None) -> float:
+    return float(metrics.cohen_kappa_score(truth, rated, weights=weights, replace_undefined_by=0.0))
+
+
+def dice(a: Mask, b: Mask) -> float:
+    return float(2 * (a & b).sum() / (a.sum() + b.sum()))
+
+
+def bootstrap(measure: Callable[..., Any], *columns: Any, lesions: Any, strata: Any = None) -> Figure:
+    """`measure(*columns)`, with a percentile interval from seeded resamples of whole lesions.
+
+    Pass the true labels as `strata` when the measure needs every class: lesions are then drawn within each.
+    """
+    arrays = [np.asarray(column) for column in columns]
+    _, first, lesion_of = np.unique(np.asarray(lesions), return_index=True, return_inverse=True)
+    stratum = np.zeros(len(first)) if strata is None else np.asarray(strata)[first]
+    pools = [np.flatnonzero(stratum == value) for value in np.unique(stratum)]
+    rng, values = np.random.default_rng(0), []
+    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
+        for _ in range(RESAMPLES):
+            times = np.bincount(np.concatenate([rng.choice(pool, len(pool)) for pool in pools]), minlength=len(first))
+            rows = np.repeat(np.arange(len(lesion_of)), times[lesion_of])
+            values.append(measure(*(array[rows] for array in arrays)))
+    low, high = np.percentile(values, [2.5, 97.5])
+    return Figure(float(measure(*arrays)), float(low), float(high), len(lesion_of))
+
+
+def share(hits: Any, lesions: Any) -> Figure:
+    """A proportion with Wilson's interval, counting each lesion once. Unlike a bootstrap, it holds at 0% and 100%."""
+    value, n, z = float(np.mean(hits)), len(set(lesions)), 1.96
+    middle, reach = value + z**2 / (2 * n), z * np.sqrt(value * (1 - value) / n + z**2 / (4 * n**2))
+    low, high = np.clip(np.array([middle - reach, middle + reach]) / (1 + z**2 / n), 0, 1)
+    return Figure(value, float(low), float(high), len(hits))
