@@ -1,0 +1,58 @@
+"""Handcrafted measures of an outlined lesion: Stolz's ABCD, texture, and the classical model's row."""
+
+from dataclasses import dataclass
+
+from dermapp.features import abcd, border, colour, shape, symmetry, texture
+from dermapp.features.abcd import STRUCTURES, TDS_BANDS, TDS_THRESHOLDS, Abcd, Axis, Sector, tds_band
+from dermapp.features.colour import COLORS, SWATCHES
+from dermapp.features.lesion import Feature, Lesion
+from dermapp.images import Floats, Mask, Pixels
+
+__all__ = [
+    "COLORS",
+    "FEATURES",
+    "STRUCTURES",
+    "SWATCHES",
+    "TDS_BANDS",
+    "TDS_THRESHOLDS",
+    "Abcd",
+    "Axis",
+    "Feature",
+    "Measurements",
+    "Sector",
+    "measure",
+    "tds_band",
+]
+
+#: The title, help and family of every key of `Measurements.row`.
+FEATURES = shape.FEATURES | symmetry.FEATURES | border.FEATURES | colour.FEATURES | texture.FEATURES
+
+
+@dataclass(frozen=True, eq=False)
+class Measurements:
+    abcd: Abcd
+    lbp: Floats  # 26 shares that sum to 1
+    glcm: dict[str, float]
+    row: dict[str, float]  # what the classical model reads, in the order of `FEATURES`
+
+
+def measure(rgb: Pixels, mask: Mask, shrink: float = 1.0, mm_per_pixel: float | None = None) -> Measurements:
+    """Measure the lesion under a bool mask of the image's size.
+
+    `shrink` is the original's pixels to one of `rgb`'s, and `mm_per_pixel` is in the original's pixels.
+    """
+    lesion = Lesion(rgb, mask)
+    folds, edge = symmetry.fold(lesion), border.trace(lesion)
+    box = texture.window(lesion)
+    lbp = texture.lbp(lesion.lightness[box], lesion.body[box])
+    glcm = texture.glcm(lesion.lightness[box], lesion.body[box])
+    row = (
+        shape.row(lesion)
+        | symmetry.row(folds)
+        | border.row(lesion, edge)
+        | colour.row(lesion)
+        | texture.row(lesion, lbp, glcm)
+    )
+    return Measurements(
+        abcd.score(lesion, folds, edge, shrink, mm_per_pixel), lbp, glcm, {name: float(row[name]) for name in FEATURES}
+    )

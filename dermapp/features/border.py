@@ -1,0 +1,51 @@
+"""How abruptly the pigment ends, all along the outline."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from dermapp.features.lesion import Feature, Lesion, sample
+from dermapp.images import Floats
+
+#: In pixels of the square: colour is followed `REACH` to each side of the outline, and a step is `STEP` wide.
+REACH, STEP = 10, 4
+
+FEATURES = {
+    name: Feature(title, text, "border")
+    for name, (title, text) in {
+        "edge_step": ("Steepness of the edge", "The largest short step in colour across the outline; the mean."),
+        "edge_step_spread": ("Unevenness of the edge", "How much that step varies around the outline."),
+        "edge_sharpness": ("Sharpness of the edge", "That step over the whole change across the edge: 1 is a cut."),
+        "edge_sharpness_spread": ("Mix of sharp and fading edge", "How much sharpness varies around the outline."),
+    }.items()
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Edge:
+    """One value for each point of the lesion's contour."""
+
+    step: Floats  # CIELAB distance
+    sharpness: Floats  # 0–1
+
+
+def trace(lesion: Lesion) -> Edge:
+    contour = lesion.contour
+    along = np.roll(contour, -5, axis=0) - np.roll(contour, 5, axis=0)
+    across = along[:, ::-1] * [1, -1] / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1)
+    profiles = sample(lesion.smooth, contour[:, None] + across[:, None] * np.arange(-REACH, REACH + 1)[:, None])
+    step = np.sqrt(np.square(profiles[:, STEP:] - profiles[:, :-STEP]).sum(axis=2).max(axis=1))
+    change = np.linalg.norm(np.ptp(profiles, axis=1), axis=1)
+    return Edge(step, step / np.maximum(change, 1))
+
+
+def row(lesion: Lesion, edge: Edge) -> dict[str, float]:
+    """Over the true edge. A lesion that fills the field has none, and is read along the frame."""
+    true = lesion.cut_off if lesion.cut_off.all() else ~lesion.cut_off
+    step, sharpness = edge.step[true], edge.sharpness[true]
+    return {
+        "edge_step": step.mean(),
+        "edge_step_spread": step.std(),
+        "edge_sharpness": sharpness.mean(),
+        "edge_sharpness_spread": sharpness.std(),
+    }

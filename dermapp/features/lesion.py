@@ -1,0 +1,146 @@
+"""A lesion at one scale, in one pose and under one light: what every family of features reads."""
+
+from functools import cached_property
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from dermapp.errors import DermappError
+from dermapp.images import Floats, Mask, Pixels
+from dermapp.inputs import SIDE, Pose, square
+from dermapp.preprocess import shades_of_gray
+
+#: Exposure is scaled until the surrounding skin has this grey level, out of 1.
+SKIN_LEVEL = 0.75
+_MIN_SKIN_PIXELS = 300
+_RING_MARGIN = np.ones((7, 7), np.uint8)
+
+
+class Feature(NamedTuple):
+    title: str
+    help: str
+    family: str
+
+
+class Lesion:
+    """The frame, squashed to `SIDE` × `SIDE` and posed so that turns and mirrors give the same pixels.
+
+    Points are (x, y) on that square. Multiplied by `stretch`, they have the frame's true proportions.
+    """
+
+    def __init__(self, rgb: Pixels, mask: Mask) -> None:
+        if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3:
+            raise DermappError(f"Pass a height × width × 3 RGB array of uint8, not {rgb.shape} of {rgb.dtype}.")
+        if mask.dtype != bool or mask.shape != rgb.shape[:2]:
+            raise DermappError(f"Pass a bool mask of shape {rgb.shape[:2]}, not {mask.shape} of {mask.dtype}.")
+        if not mask.any():
+            raise DermappError("The mask is empty, so there is no lesion to measure.")
+        squared = square(rgb)
+        self.size = np.array(rgb.shape[1::-1])
+        self.pose = Pose.of(squared)
+        self.rgb = self.pose.apply(squared)
+        self.stretch = (self.size[::-1] if self.pose.transpose else self.size) / SIDE
+        cover = self.pose.apply(cv2.resize(mask.astype(np.float32), (SIDE, SIDE), interpolation=cv2.INTER_AREA))
+        self.mask: Mask = cover > 0.499 * cover.max()
+
+    def to_image(self, points: Floats) -> Floats:
+        """Points on the square, as points on the image that was passed in."""
+        points = points[..., ::-1] if self.pose.transpose else points
+        points = np.where([self.pose.flip_columns, self.pose.flip_rows], SIDE - 1 - points, points)
+        return (points + 0.5) * self.size / SIDE - 0.5
+
+    def to_frame(self, labels: Floats) -> Floats:
+        """A label image on the square, at the size and in the pose of the image that was passed in."""
+        return cv2.resize(self.pose.undo(labels), self.size.tolist(), interpolation=cv2.INTER_NEAREST_EXACT)
+
+    @cached_property
+    def visible(self) -> Mask:
+        """All but a dermoscope's ring: the dark areas outside the lesion that reach a corner."""
+        brightness = cv2.max(cv2.max(self.rgb[..., 0], self.rgb[..., 1]), self.rgb[..., 2])
+        dark = (brightness < 0.4 * np.percentile(brightness[::4, ::4], 90)) & ~self.mask
+        corners = np.ix_([2, -3], [2, -3])
+        if not dark[corners].any():
+            return np.ones_like(dark)
+        count, pieces = cv2.connectedComponents(dark.astype(np.uint8))
+        is_ring = np.zeros(count, np.uint8)
+        is_ring[pieces[corners]] = dark[corners]
+        return cv2.dilate(is_ring[pieces], _RING_MARGIN) == 0
+
+    @cached_property
+    def depth(self) -> Floats:
+        """Each pixel's distance from the outline: positive inside, negative outside."""
+        inside, outside = (
+            np.minimum(cv2.distanceTransform(side.astype(np.uint8), cv2.DIST_L2, 5), SIDE)
+            for side in (self.mask, ~self.mask)
+        )
+        return inside - outside
+
+    @cached_property
+    def body(self) -> Mask:
+        """The lesion's pixels that are clear of the ring, where it has any."""
+        clear = self.mask & self.visible
+        return clear if clear.any() else self.mask
+
+    @cached_property
+    def skin(self) -> Mask:
+        """A band around the lesion. When the lesion fills the field, its palest tenth is the nearest thing to skin."""
+        band = (self.depth < -4) & (self.depth > -24) & self.visible
+        if np.count_nonzero(band) >= _MIN_SKIN_PIXELS:
+            return band
+        green = self.rgb[..., 1]
+        return green >= np.percentile(green, 90)
+
+    @cached_property
+    def lab(self) -> Floats:
+        """CIELAB after Shades of Gray, with the skin's exposure brought to `SKIN_LEVEL`."""
+        balanced = shades_of_gray(self.rgb)
+        level = max(float(np.median(cv2.cvtColor(balanced, cv2.COLOR_RGB2GRAY)[self.skin])), 1)
+        return cv2.cvtColor(np.minimum(balanced * np.float32(SKIN_LEVEL / level), 1), cv2.COLOR_RGB2LAB)
+
+    @cached_property
+    def smooth(self) -> Floats:
+        """`lab` without the pixel noise that JPEG and resampling change."""
+        return cv2.GaussianBlur(self.lab, (7, 7), 1)
+
+    @cached_property
+    def lightness(self) -> Floats:
+        return cv2.extractChannel(self.smooth, 0)
+
+    @cached_property
+    def contour(self) -> Floats:
+        """The outline's points, in order."""
+        contours, _ = cv2.findContours(self.mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
+        return max(contours, key=len)[:, 0]
+
+    @cached_property
+    def cut_off(self) -> Mask:
+        """For each point of `contour`, whether it lies on the frame or the ring and so is no true edge."""
+        field = cv2.erode(self.visible.astype(np.uint8), None, iterations=2, borderValue=0)  # type: ignore[call-overload]
+        return field[self.contour[:, 1], self.contour[:, 0]] == 0
+
+    @cached_property
+    def _moments(self) -> dict[str, float]:
+        return cv2.moments(self.mask.astype(np.uint8), binaryImage=True)
+
+    @cached_property
+    def centre(self) -> Floats:
+        return np.array([self._moments["m10"], self._moments["m01"]]) / self._moments["m00"]
+
+    @cached_property
+    def covariance(self) -> Floats:
+        """Of the lesion's area on the square, each pixel counting as a unit tile."""
+        m = self._moments
+        return np.array([[m["mu20"], m["mu11"]], [m["mu11"], m["mu02"]]]) / m["m00"] + np.eye(2) / 12
+
+    @cached_property
+    def principal(self) -> tuple[Floats, float]:
+        """In true proportions: the standard deviations along the short and long axes, and the long one's angle."""
+        variances, vectors = np.linalg.eigh(self.covariance * np.outer(self.stretch, self.stretch))
+        return np.sqrt(variances), float(np.arctan2(vectors[1, 1], vectors[0, 1]) % np.pi)
+
+
+def sample(image: Floats, points: Floats, border: int = cv2.BORDER_REPLICATE) -> Floats:
+    """The image's values at a grid of (x, y) points, interpolated."""
+    x, y = (points[..., axis].astype(np.float32) for axis in (0, 1))
+    return cv2.remap(image, x, y, cv2.INTER_LINEAR, borderMode=border)
