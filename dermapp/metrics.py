@@ -1,26 +1,16 @@
 """Every measure that dermapp reports, and its interval. Inputs are per-image arrays."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import sklearn
 from sklearn import metrics
 
+from dermapp.benchmarks import Figure
 from dermapp.images import Floats, Mask
 
 RESAMPLES = 400
-
-
-@dataclass(frozen=True)
-class Figure:
-    """A value, its 95% interval and the number of images behind it."""
-
-    value: float
-    low: float
-    high: float
-    n: int
 
 
 def auc(positive: Floats, score: Floats) -> float:

@@ -70,7 +70,7 @@ def run_networks(rgb: Pixels, networks: list[dict[str, Any]]) -> tuple[Floats, t
     pose = Pose.of(squared)
     pixels = network_input(pose.apply(squared))
     outputs = [runtime.network(network["file"])(pixels) for network in networks]
-    maps = (GradCam(network["title"], pose.undo(output[1])) for network, output in zip(networks, outputs, strict=True))
+    maps = (GradCam(network["title"], pose.undo(output[-1])) for network, output in zip(networks, outputs, strict=True))
     return np.stack([output[0] for output in outputs]), tuple(maps)
 
 
@@ -90,9 +90,9 @@ def predict(name: str, rgb: Pixels, row: dict[str, float]) -> Prediction:
     return Prediction(model["title"], by_class, CLASSES[index], (right, total), gradcams, drivers)
 
 
-def verdict(predictions: dict[str, Prediction]) -> Verdict:
+def verdict(predictions: dict[str, Prediction], model: str | None = None) -> Verdict:
     """Pass the predictions for the untouched image: the thresholds hold for nothing else."""
-    name = store.manifest()["verdict_model"]
+    name = model or store.manifest()["verdict_model"]
     probabilities = predictions[name].probabilities
     concerns = {concern: sum(probabilities[label] for label in labels) for concern, labels in CONCERNS.items()}
     return Verdict(name, concerns, store.manifest()["models"][name]["thresholds"])

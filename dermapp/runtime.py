@@ -19,12 +19,12 @@ class Network:
         self._interpreter: Any = Interpreter(model_content=content, num_threads=threads)
         self._interpreter.allocate_tensors()
         self._input = self._interpreter.get_input_details()[0]["index"]
-        outputs = sorted(self._interpreter.get_output_details(), key=lambda output: len(output["shape"]))
+        outputs = sorted(self._interpreter.get_output_details(), key=lambda out: (len(out["shape"]), *out["shape"]))
         self._outputs = [output["index"] for output in outputs]
         self._lock = threading.Lock()
 
     def __call__(self, pixels: Pixels) -> list[Floats]:
-        """The outputs for one `network_input` image, without the batch axis, fewest dimensions first."""
+        """The outputs for one `network_input` image, without the batch axis, smallest shape first."""
         with self._lock:
             self._interpreter.set_tensor(self._input, pixels[None].astype(np.float32))
             self._interpreter.invoke()

@@ -58,6 +58,15 @@ def classifier(name: str) -> keras.Model:
     return keras.Model(pixels, [head(pooled), features], name=name)
 
 
+def served(network: keras.Model) -> keras.Model:
+    """A classifier as it ships: pixels → logits, embedding, and each class's evidence in each cell of the feature map."""
+    logits, features = network.outputs
+    evidence = layers.Dense(len(CLASSES), use_bias=False)
+    outputs = [logits, layers.GlobalAveragePooling2D()(features), evidence(features)]
+    evidence.kernel.assign(network.get_layer("head").kernel)
+    return keras.Model(network.input, outputs)
+
+
 def embedder() -> keras.Model:
     """Pixels → the pooled features of an ImageNet network that has never been tuned on skin."""
     pixels = keras.Input((SIDE, SIDE, 3))

@@ -1,0 +1,105 @@
+"""The dashboard's own measured figures, as tables. `figures.py` computes them from the per-image scores."""
+
+import json
+from dataclasses import asdict, dataclass
+from functools import cache
+from typing import Any
+
+from dermapp import store
+from dermapp.errors import DermappError
+from dermapp.files import write_whole
+
+FORMAT_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Figure:
+    """A value, its 95% interval and the number of images behind it."""
+
+    value: float
+    low: float
+    high: float
+    n: int
+
+    def __str__(self) -> str:
+        return f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    scores: str  # the file of per-image results behind it
+    cells: dict[str, Figure]
+
+    @property
+    def n(self) -> int:
+        return max(figure.n for figure in self.cells.values())
+
+
+@dataclass(frozen=True)
+class Table:
+    title: str
+    method: str
+    rows: list[Row]
+
+    def __getitem__(self, name: str) -> dict[str, Figure]:
+        return {row.name: row.cells for row in self.rows}[name]
+
+    def to_markdown(self, heading: str = "###") -> str:
+        columns = list(dict.fromkeys(column for row in self.rows for column in row.cells))
+        lines = [["", *columns, "Images"], ["---"] * (len(columns) + 2)]
+        lines += [[row.name, *(str(row.cells.get(column, "")) for column in columns), str(row.n)] for row in self.rows]
+        return "\n".join(
+            [f"{heading} {self.title}", "", self.method, "", *(f"| {' | '.join(line)} |" for line in lines)]
+        )
+
+    def to_dicts(self) -> list[dict[str, Any]]:
+        """The rows as `dermapp benchmarks --json` prints them. They come from no paper."""
+        return [
+            {
+                "paper": None,
+                "table": self.title,
+                "row": row.name,
+                "published": {},
+                "ours": {column: figure.value for column, figure in row.cells.items()},
+                "intervals": {column: [figure.low, figure.high] for column, figure in row.cells.items()},
+                "note": self.method,
+                "n": row.n,
+                "scores": str(store.EVALUATIONS / f"{row.scores}.csv"),
+            }
+            for row in self.rows
+        ]
+
+
+def save(tables: dict[str, Table]) -> None:
+    """Keep the figures, since their intervals take a minute to resample."""
+    content = {"version": FORMAT_VERSION, "model_version": store.model_version()}
+    text = json.dumps(content | {"tables": {key: asdict(table) for key, table in tables.items()}}, indent=1)
+    write_whole(
+        store.EVALUATIONS / "figures.json",
+        json.dumps(json.loads(text, parse_float=lambda x: round(float(x), 4)), indent=1) + "\n",
+    )
+    own_tables.cache_clear()
+
+
+@cache
+def own_tables() -> dict[str, Table]:
+    path = store.EVALUATIONS / "figures.json"
+    content = json.loads(path.read_bytes()) if path.exists() else {}
+    if content.get("model_version") != store.model_version():
+        raise DermappError("These models have not been measured yet: run `dermapp evaluate`.")
+
+    def row(saved: dict[str, Any]) -> Row:
+        return Row(saved["name"], saved["scores"], {column: Figure(**cell) for column, cell in saved["cells"].items()})
+
+    return {
+        key: Table(t["title"], t["method"], [row(saved) for saved in t["rows"]]) for key, t in content["tables"].items()
+    }
+
+
+MODEL_COLUMNS = {"cnn": "CNN", "classical": "Classical"}
+
+
+def toggle_auc(steps: tuple[str, ...], model: str) -> Figure:
+    """A model's melanoma AUC on the ISIC 2018 test set after these steps, at their default settings."""
+    return own_tables()["toggles"]["+".join(steps) or "none"][MODEL_COLUMNS[model]]

@@ -1,0 +1,82 @@
+"""Fits each model's calibration, label rule, thresholds and track record, on images that no model trained on."""
+
+import hashlib
+import json
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import minimize
+
+from dermapp import classical, features, images, metrics, predict, segment, store
+from dermapp.classes import CLASSES, CONCERNS
+from dermapp.images import Floats
+from dermapp.inputs import SIDE
+from dermapp.research import journal, manifest
+from dermapp.research.journal import Row
+
+SENSITIVITY = 0.95
+NETWORKS = [
+    {"title": "EfficientNet-B0", "file": "efficientnet.tflite"},
+    {"title": "DINOv2-small", "file": "dinov2.tflite"},
+]
+
+
+def network_logits(job: Row) -> list[Row]:
+    return [{"logits": predict.run_networks(images.load(job["path"]).pixels, NETWORKS)[0].tolist()}]
+
+
+def classical_logits(job: Row) -> list[Row]:
+    rgb = images.load(job["path"]).pixels
+    return [{"logits": classical.logits(features.measure(rgb, segment.outline(rgb)).row).tolist()}]
+
+
+def fit(logits: Floats, truth: Floats) -> dict[str, Any]:
+    """A temperature and a bias for each class by maximum likelihood, which also undoes training's class sampling."""
+
+    def settings(x: Floats) -> dict[str, Any]:
+        return {"temperature": float(np.exp(x[0])), "bias": x[1:].tolist()}
+
+    def loss(x: Floats) -> float:
+        likelihood = predict.calibrated(logits, settings(x))[np.arange(len(truth)), truth]
+        return float(-np.log(likelihood).mean() + 1e-4 * (x[1:] ** 2).sum())
+
+    model = settings(minimize(loss, np.zeros(1 + len(CLASSES))).x.round(4))
+    model["label_weights"] = (len(truth) / np.bincount(truth, minlength=len(CLASSES))).round(3).tolist()
+    probabilities = predict.calibrated(logits, model)
+    model["thresholds"] = {}
+    for concern, labels in CONCERNS.items():
+        columns = [CLASSES.index(label) for label in labels]
+        scores = probabilities[np.isin(truth, columns)][:, columns].sum(axis=1)
+        model["thresholds"][concern] = metrics.threshold_for(scores, SENSITIVITY)
+    chosen = predict.label_indices(probabilities, model)
+    bands = predict.confidence_band(probabilities[np.arange(len(truth)), chosen])
+    model["track_record"] = [
+        [int((chosen == truth)[bands == band].sum()), int((bands == band).sum())] for band in range(5)
+    ]
+    return model
+
+
+def calibrate(table: pd.DataFrame, work: Path) -> None:
+    unseen = table[table["split"] != "train"]
+    truth = unseen["label"].map(CLASSES.index).to_numpy()
+
+    def logits(source: Callable[[Row], list[Row]], *prefixes: str) -> Floats:
+        hashes = sorted(digest for name, digest in store.manifest()["files"].items() if name.startswith(prefixes))
+        key = hashlib.sha256(json.dumps(hashes).encode()).hexdigest()[:12]
+        return np.array(journal.collect(work / f"{source.__name__}-{key}.jsonl", source, unseen)["logits"].tolist())
+
+    cnn = {
+        "title": " + ".join(network["title"] for network in NETWORKS),
+        "networks": NETWORKS,
+        "input": f"the whole frame at {SIDE} × {SIDE}, after Shades of Gray",
+        **fit(logits(network_logits, *(network["file"] for network in NETWORKS)).mean(axis=1), truth),
+    }
+    handcrafted = {
+        "title": "Handcrafted features",
+        "input": "shape, colour and texture features",
+        **fit(logits(classical_logits, "classical", "outline"), truth),
+    }
+    manifest.record(classes=CLASSES, verdict_model="cnn", models={"cnn": cnn, "classical": handcrafted})

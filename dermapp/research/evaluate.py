@@ -1,0 +1,53 @@
+"""`dermapp evaluate`: per-image scores, then the figures and cards that follow from them."""
+
+import sys
+from pathlib import Path
+
+import pandas as pd
+
+from dermapp import benchmarks, datasets, figures, store
+from dermapp.files import write_whole
+from dermapp.research import cards, journal, splits, trials
+
+_FACTS = ["image", "lesion", "label", "source", "age", "sex", "site"]
+#: The trials that run many analyses an image use seeded samples of the ISIC 2018 test set.
+_TOGGLE_OTHERS, _STABILITY_IMAGES, _DELETION_IMAGES = 329, 300, 150
+
+
+def _save(name: str, scores: pd.DataFrame, facts: pd.DataFrame) -> None:
+    table = facts.merge(scores, on="image").dropna(axis=1, how="all")
+    write_whole(store.EVALUATIONS / f"{name}.csv", table.to_csv(index=False, float_format="%.5g", lineterminator="\n"))
+
+
+def evaluate(parts: list[str], work: Path) -> None:
+    journals = work / store.model_version()
+    if "scores" in parts:
+        development = splits.development()
+        tables = {split: development[development["split"] == split] for split in ("validation", "held_out")}
+        for name, table in (tables | {name: datasets.DATASETS[name]() for name in datasets.TEST_SETS}).items():
+            _save(name, journal.collect(journals / f"{name}.jsonl", trials.score, table), table[_FACTS])
+    for trial in (trials.stability, trials.toggles, trials.deletion):
+        if (name := trial.__name__) in parts:
+            table = _sample(name)
+            _save(name, journal.collect(journals / f"{name}.jsonl", trial, table), table[["image", "label", "source"]])
+    if "screening" in parts:
+        from dermapp.research import screening
+
+        screening.evaluate(work)
+    if "abcd" in parts:
+        from dermapp.research import abcd_agreement
+
+        abcd_agreement.evaluate()
+    if "cards" in parts:
+        benchmarks.save(figures.compute())
+        cards.write()
+    print(f"Wrote {store.EVALUATIONS}.", file=sys.stderr)
+
+
+def _sample(trial: str) -> pd.DataFrame:
+    test = datasets.isic2018_test().sample(frac=1, random_state=0)
+    if trial == "toggles":
+        return pd.concat([test[test["label"] == "MEL"], test[test["label"] != "MEL"].head(_TOGGLE_OTHERS)])
+    if trial == "stability":
+        return pd.concat([test.head(_STABILITY_IMAGES), datasets.ph2()])
+    return test.head(_DELETION_IMAGES)

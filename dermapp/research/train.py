@@ -1,0 +1,83 @@
+"""`dermapp train`: the stages from datasets to `models/`."""
+
+import json
+import sys
+from pathlib import Path
+
+import keras
+import pandas as pd
+
+from dermapp import store
+from dermapp.errors import DermappError
+from dermapp.research import (
+    abcd_agreement,
+    calibration,
+    classical,
+    export,
+    fitting,
+    manifest,
+    networks,
+    recipes,
+    screening,
+    splits,
+)
+
+#: Each network stage's recipe, steps and batch size.
+NETWORK_STAGES = {
+    "teacher": (recipes.teach, 2200, 128),
+    "students": (recipes.distil, 12000, 128),
+    "outline": (recipes.outline, 4000, 64),
+}
+
+
+def _has_gpu() -> bool:
+    if keras.backend.backend() == "tensorflow":
+        import tensorflow as tf
+
+        return bool(tf.config.list_physical_devices("GPU"))
+    return any(device.startswith("gpu") for device in keras.distribution.list_devices())
+
+
+def export_networks(table: pd.DataFrame, work: Path) -> None:
+    """Convert the trained networks to LiteRT, and record how they were trained."""
+    records = {stage: work / f"{stage}.json" for stage in NETWORK_STAGES}
+    if unfinished := [stage for stage, record in records.items() if not record.exists()]:
+        raise DermappError(f"Train first: dermapp train {' '.join(unfinished)}")
+    files = {}
+    for name in (*recipes.STUDENTS, "outline"):
+        network = networks.outliner() if name == "outline" else networks.classifier(name)
+        networks.load_variables(network.weights, work / f"{name}.safetensors")
+        files[f"{name}.tflite"] = export.to_litert(network if name == "outline" else networks.served(network))
+    training = {stage: json.loads(record.read_text()) for stage, record in records.items()}
+    images = {split: int(count) for split, count in table["split"].value_counts().items()}
+    manifest.record(files, outline={"file": "outline.tflite"}, training=training | {"images": images})
+
+
+def train(stages: list[str], work: Path, seed: int, minutes: float, batch_size: int | None) -> None:
+    table = splits.development()
+    for stage in stages:
+        print(f"Stage: {stage}", file=sys.stderr)
+        keras.utils.set_random_seed(seed)
+        keras.mixed_precision.set_global_policy(
+            "mixed_bfloat16" if stage in NETWORK_STAGES and _has_gpu() else "float32"
+        )
+        if stage in NETWORK_STAGES:
+            if (work / f"{stage}.json").exists():
+                print(f"Already trained. Delete {work / stage}.json to train it again.", file=sys.stderr)
+                continue
+            if stage == "students" and not (work / "teacher.safetensors").exists():
+                raise DermappError("Train first: dermapp train teacher")
+            recipe, steps, size = NETWORK_STAGES[stage]
+            stage_seed = seed + list(NETWORK_STAGES).index(stage)
+            recipe(recipes.Run(table, work, fitting.Budget(steps, minutes), batch_size or size, stage_seed))
+        elif stage == "export":
+            export_networks(table, work)
+        elif stage == "classical":
+            classical.train(table, work, seed)
+        elif stage == "screening":
+            screening.train(table, work, seed)
+        elif stage == "abcd":
+            abcd_agreement.fit()
+        else:
+            calibration.calibrate(table, work)
+    print(f"Wrote {store.MODELS}. Run `dermapp evaluate` to bring the scores and cards up to date.", file=sys.stderr)

@@ -1,0 +1,104 @@
+"""What evaluation does to one image. Each trial takes a dataset row and returns rows of scores."""
+
+import zlib
+from dataclasses import replace
+from itertools import combinations
+
+import cv2
+import numpy as np
+
+from dermapp import analysis, artefacts, datasets, images, metrics, predict, store
+from dermapp.classes import CLASSES
+from dermapp.images import Floats, Pixels
+from dermapp.inputs import square
+from dermapp.predict import Prediction
+from dermapp.preprocess import STEPS, Pipeline
+from dermapp.research.augment import resave
+from dermapp.research.journal import Row
+
+HIDDEN_SHARE = 0.2
+
+
+def _answers(predictions: dict[str, Prediction]) -> Row:
+    """Each model's label, and the flag that it would raise at its own thresholds."""
+    row: Row = {}
+    for name, prediction in predictions.items():
+        verdict = predict.verdict(predictions, name)
+        row |= {f"{name}_label": prediction.label, f"{name}_flagged": int(verdict.flagged)}
+        row[f"{name}_melanoma_flag"] = int("melanoma" in verdict.flagged_for)
+    return row
+
+
+def score(job: Row) -> list[Row]:
+    """The whole product on the file as it is."""
+    result = analysis.analyze(job["path"])
+    row: Row = {"status": result.status, "reason": result.reason}
+    if result.reading is None:
+        return [row | {"dice": 0.0 if job["mask"] else None}]  # a refusal leaves no outline
+    row["warned"] = int(any(warning != analysis.INCOMPLETE for warning in result.warnings))
+    for name, prediction in result.predictions.items():
+        row |= {f"{name}_{label}": value for label, value in prediction.probabilities.items()}
+    mask = result.reading.mask
+    if job["mask"]:
+        truth = datasets.read_mask(job["mask"])
+        row["dice"] = metrics.dice(truth, cv2.resize(mask.astype(np.uint8) * 255, truth.shape[::-1]) > 127)
+    return [row | _answers(result.predictions) | {"area": float(mask.mean())}]
+
+
+def _rng(job: Row) -> np.random.Generator:
+    return np.random.default_rng(zlib.crc32(job["image"].encode()))
+
+
+def stability(job: Row) -> list[Row]:
+    """The answers after each change that should not matter. Originals are compared with a 224-pixel copy."""
+    rgb, rng = images.load(job["path"], side=4096).pixels, _rng(job)
+    changed = {"JPEG re-save": resave(rgb, 85)}
+    if rgb.shape[:2] != square(rgb).shape[:2]:
+        changed["224-pixel copy"] = resave(square(rgb), 95)
+    else:
+        changed |= {"quarter turn": np.rot90(rgb), "mirror": rgb[:, ::-1]}
+        if job["label"] == "NV":
+            changed |= {
+                "dark ring": artefacts.ring(rgb, rng)[0],
+                "ruler": artefacts.ruler(rgb, rng),
+                "ink": artefacts.ink(rgb, rng),
+            }
+    results = {change: analysis.analyze(pixels) for change, pixels in changed.items()}
+    return [
+        {"change": change, "status": result.status} | _answers(result.predictions) for change, result in results.items()
+    ]
+
+
+def toggles(job: Row) -> list[Row]:
+    """Each model's melanoma probability under all 16 combinations of steps."""
+    picture, rows = images.load(job["path"]), []
+    seen: dict[bytes, Row] = {}  # hair removal leaves many images as they were
+    for steps in (chosen for count in range(len(STEPS) + 1) for chosen in combinations(STEPS, count)):
+        pixels = Pipeline.of(steps)(picture.pixels)
+        if (key := pixels.tobytes()) not in seen:
+            predictions = analysis.read(replace(picture, pixels=pixels), Pipeline()).predictions
+            seen[key] = {f"{name}_MEL": prediction.probabilities["MEL"] for name, prediction in predictions.items()}
+        rows.append({"steps": "+".join(steps) or "none"} | seen[key])
+    return rows
+
+
+def _hidden(rgb: Pixels, heat: Floats) -> Pixels:
+    hottest = np.argsort(heat, axis=None)[-round(HIDDEN_SHARE * heat.size) :]
+    result = rgb.copy()
+    result.reshape(-1, 3)[hottest] = np.median(rgb, axis=(0, 1))
+    return result
+
+
+def deletion(job: Row) -> list[Row]:
+    """A network's probability for its top class after hiding what Grad-CAM ranks highest, or what a random map does."""
+    rgb, rng, rows = images.load(job["path"]).pixels, _rng(job), []
+    for network in store.manifest()["models"]["cnn"]["networks"]:
+        (logits,), (gradcam,) = predict.run_networks(rgb, [network])
+        top = int(logits.argmax())
+        row = {"network": network["title"], "whole": float(predict.softmax(logits)[top])}
+        control = replace(gradcam, evidence=rng.random(gradcam.evidence.shape))
+        for name, maps in (("gradcam", gradcam), ("random", control)):
+            (after,), _ = predict.run_networks(_hidden(rgb, maps.heat(CLASSES[top], rgb.shape)), [network])
+            row[name] = float(predict.softmax(after)[top])
+        rows.append(row)
+    return rows

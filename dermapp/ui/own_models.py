@@ -1,0 +1,58 @@
+"""The Benchmarks page's sections about the dashboard's own models."""
+
+import streamlit as st
+
+from dermapp import benchmarks, scores, store
+from dermapp.benchmarks import MODEL_COLUMNS
+from dermapp.classes import CLASSES
+
+INTERVALS = "Brackets hold 95% intervals, by lesion. Every figure is computed from saved per-image scores."
+
+
+def _tables(*keys: str) -> None:
+    st.caption(INTERVALS)
+    for key in keys:
+        st.markdown(benchmarks.own_tables()[key].to_markdown("####"))
+
+
+def show_accuracy() -> None:
+    models = store.manifest()["models"]
+    st.markdown(f"**CNN** is {models['cnn']['title']}. **Classical** reads only handcrafted features.")
+    _tables("headline", "clinics", "verdict", "recall")
+    _explore()
+
+
+@st.fragment
+def _explore() -> None:
+    from dermapp.ui import curves  # scikit-learn takes a second to import, and the tables above need not wait
+
+    st.markdown("#### Explore the scores")
+    left, right = st.columns(2)
+    name = left.selectbox("Dataset", list(scores.SETS), format_func=scores.SETS.__getitem__)
+    model = right.radio("Model", list(MODEL_COLUMNS), format_func=MODEL_COLUMNS.__getitem__, horizontal=True)
+    table = scores.judged(scores.read(name))
+    melanoma = table["label"] == "MEL"
+    st.caption(
+        "The slider and the ROC curve are for melanoma against everything else. The slider starts at the model's own threshold."
+    )
+    start = store.manifest()["models"][model]["thresholds"]["melanoma"]
+    curves.threshold_slider(melanoma, table[f"{model}_MEL"], f"threshold_{model}", start)
+    charts = (
+        curves.roc(melanoma, {title: table[f"{key}_MEL"] for key, title in MODEL_COLUMNS.items()}),
+        curves.confusion(table["label"], table[f"{model}_label"], CLASSES),
+        curves.reliability({title: scores.confidence(table, key) for key, title in MODEL_COLUMNS.items()}),
+    )
+    for column, chart in zip(st.columns(3), charts, strict=True):
+        column.plotly_chart(chart, config={"displayModeBar": False})
+    st.download_button(
+        "Download these scores (CSV)", (store.EVALUATIONS / f"{name}.csv").read_bytes(), f"{name}.csv", "text/csv"
+    )
+    st.code("dermapp evaluate scores cards", "bash")
+
+
+def show_robustness() -> None:
+    _tables("stability", "artefacts", "toggles", "subgroups")
+
+
+def show_other_stages() -> None:
+    _tables("outline", "abcd", "deletion", "screening", "refusals")
