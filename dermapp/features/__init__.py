@@ -36,12 +36,15 @@ class Measurements:
     row: dict[str, float]  # what the classical model reads, in the order of `FEATURES`
 
 
-def measure(rgb: Pixels, mask: Mask, shrink: float = 1.0, mm_per_pixel: float | None = None) -> Measurements:
+def measure(
+    rgb: Pixels, mask: Mask, shrink: float = 1.0, mm_per_pixel: float | None = None, aspect: float | None = None
+) -> Measurements:
     """Measure the lesion under a bool mask of the image's size.
 
     `shrink` is the original's pixels to one of `rgb`'s, and `mm_per_pixel` is in the original's pixels.
+    For a squashed copy, `aspect` is the width over the height that the camera gave.
     """
-    lesion = Lesion(rgb, mask)
+    lesion = Lesion(rgb, mask, aspect)
     folds, edge = symmetry.fold(lesion), border.trace(lesion)
     box = texture.window(lesion)
     lbp = texture.lbp(lesion.lightness[box], lesion.body[box])

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dermapp.features.lesion import Feature, Lesion, sample
+from dermapp.features.lesion import Feature, Lesion, sample, squared_length
 from dermapp.images import Floats
 
 #: In pixels of the square: colour is followed `REACH` to each side of the outline, and a step is `STEP` wide.
@@ -33,9 +33,9 @@ def trace(lesion: Lesion) -> Edge:
     contour = lesion.contour
     along = np.roll(contour, -5, axis=0) - np.roll(contour, 5, axis=0)
     across = along[:, ::-1] * [1, -1] / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1)
-    profiles = sample(lesion.smooth, contour[:, None] + across[:, None] * np.arange(-REACH, REACH + 1)[:, None])
-    step = np.sqrt(np.square(profiles[:, STEP:] - profiles[:, :-STEP]).sum(axis=2).max(axis=1))
-    change = np.linalg.norm(np.ptp(profiles, axis=1), axis=1)
+    profiles = sample(lesion.smooth, contour + across * np.arange(-REACH, REACH + 1)[:, None, None])
+    step = np.sqrt(squared_length(profiles[STEP:] - profiles[:-STEP]).max(axis=0))
+    change = np.sqrt(squared_length(np.ptp(profiles, axis=0)))
     return Edge(step, step / np.maximum(change, 1))
 
 

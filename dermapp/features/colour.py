@@ -3,8 +3,8 @@
 import cv2
 import numpy as np
 
-from dermapp.features.lesion import Feature, Lesion
-from dermapp.images import Floats, Mask
+from dermapp.features.lesion import Feature, Lesion, percentiles
+from dermapp.images import Floats
 
 #: Each reference colour's sRGB swatch, for display. `Abcd.color_map` numbers them in this order.
 SWATCHES = {
@@ -89,17 +89,15 @@ _PALETTE = np.array(
 _TONE_WEIGHT = np.array([0.5, 1, 1], np.float32)
 
 
-def pixels(lesion: Lesion, region: Mask, most: int = 4000) -> tuple[Floats, Floats]:
-    """An even sample of a region: its colours, 3 × n, and their flat positions on the square."""
-    places = np.flatnonzero(region)
-    places = places[:: len(places) // most + 1]
-    return np.ascontiguousarray(lesion.smooth.reshape(-1, 3).take(places, axis=0).T), places
+def colours_at(lesion: Lesion, places: Floats) -> Floats:
+    """CIELAB at flat positions on the square, 3 × n."""
+    return np.ascontiguousarray(lesion.smooth.reshape(-1, 3).take(places, axis=0).T)
 
 
 def _distances(colours: Floats, references: Floats) -> Floats:
-    """Squared, references × colours, with lightness counting half since it varies most within one named colour."""
-    colours, references = colours * _TONE_WEIGHT[:, None], references * _TONE_WEIGHT
-    return np.square(references).sum(axis=1)[:, None] - 2 * references @ colours + np.square(colours).sum(axis=0)
+    """Squared, references × colours, less each colour's own square. Lightness counts half, since it varies most."""
+    weighted = references * _TONE_WEIGHT**2
+    return (weighted * references).sum(axis=1)[:, None] - 2 * weighted @ colours
 
 
 def nearest(colours: Floats, references: Floats) -> Floats:
@@ -110,37 +108,22 @@ def nearest(colours: Floats, references: Floats) -> Floats:
 def color_map(lesion: Lesion, references: Floats) -> Floats:
     """The nearest reference colour at each pixel of the square, and −1 outside the lesion."""
     labels = np.full(lesion.mask.size, -1, np.int8)
-    colours, places = pixels(lesion, lesion.body, lesion.mask.size + 1)
-    labels[places] = nearest(colours, references)
+    places = np.flatnonzero(lesion.body)
+    labels[places] = nearest(colours_at(lesion, places), references)
     return labels.reshape(lesion.mask.shape)
-
-
-def _percentiles(values: Floats, percentiles: tuple[int, ...]) -> Floats:
-    return np.sort(values, axis=1)[:, np.rint(np.array(percentiles) / 100 * (values.shape[1] - 1)).astype(int)]
-
-
-def _regions(lesion: Lesion) -> dict[str, Mask]:
-    depth = lesion.depth
-    shallowest, deepest, _, _ = cv2.minMaxLoc(depth, lesion.body.astype(np.uint8))
-    halo = (depth < 0) & (depth > -6) & lesion.visible
-    return {
-        "core": lesion.body & (depth >= deepest / 2),
-        "rim": lesion.body & (depth <= max(deepest / 4, shallowest)),
-        "halo": halo if halo.any() else lesion.skin,
-        "skin": lesion.skin,
-    }
 
 
 def row(lesion: Lesion) -> dict[str, float]:
     names = list(_CHANNELS)
-    lab, places = pixels(lesion, lesion.body)
+    places = lesion.places["body"]
+    lab = colours_at(lesion, places)
     channels = np.vstack([lab, np.hypot(lab[1], lab[2]), lab[1] - lab[2]])
     result = {}
-    for name, levels, spread in zip(names, _percentiles(channels, _PERCENTILES), channels.std(axis=1), strict=True):
+    for name, levels, spread in zip(names, percentiles(channels, *_PERCENTILES), channels.std(axis=1), strict=True):
         result |= {f"{name}_p{percentile}": level for percentile, level in zip(_PERCENTILES, levels, strict=True)}
         result[f"{name}_spread"] = spread
-    for region, area in _regions(lesion).items():
-        quartiles = _percentiles(pixels(lesion, area, 2000)[0], (25, 50, 75))
+    for region in _REGIONS:
+        quartiles = percentiles(colours_at(lesion, lesion.places[region]), 25, 50, 75)
         for name, (low, median, high) in zip(names, quartiles, strict=False):
             result |= {f"{region}_{name}": median, f"{region}_{name}_spread": high - low}
 

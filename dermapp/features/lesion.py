@@ -14,6 +14,8 @@ from dermapp.preprocess import shades_of_gray
 #: Exposure is scaled until the surrounding skin has this grey level, out of 1.
 SKIN_LEVEL = 0.75
 _MIN_SKIN_PIXELS = 300
+_SAMPLE = 3000
+_NEIGHBOURS = np.ones((3, 3), np.uint8)
 _RING_MARGIN = np.ones((7, 7), np.uint8)
 
 
@@ -29,7 +31,7 @@ class Lesion:
     Points are (x, y) on that square. Multiplied by `stretch`, they have the frame's true proportions.
     """
 
-    def __init__(self, rgb: Pixels, mask: Mask) -> None:
+    def __init__(self, rgb: Pixels, mask: Mask, aspect: float | None = None) -> None:
         if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3:
             raise DermappError(f"Pass a height × width × 3 RGB array of uint8, not {rgb.shape} of {rgb.dtype}.")
         if mask.dtype != bool or mask.shape != rgb.shape[:2]:
@@ -40,9 +42,9 @@ class Lesion:
         self.size = np.array(rgb.shape[1::-1])
         self.pose = Pose.of(squared)
         self.rgb = self.pose.apply(squared)
-        self.stretch = (self.size[::-1] if self.pose.transpose else self.size) / SIDE
-        cover = self.pose.apply(cv2.resize(mask.astype(np.float32), (SIDE, SIDE), interpolation=cv2.INTER_AREA))
-        self.mask: Mask = cover > 0.499 * cover.max()
+        true_size = self.size if aspect is None else self.size[1] * np.array([aspect, 1])
+        self.stretch = (true_size[::-1] if self.pose.transpose else true_size) / SIDE
+        self.mask = self.pose.apply(_squash(mask))
 
     def to_image(self, points: Floats) -> Floats:
         """Points on the square, as points on the image that was passed in."""
@@ -58,7 +60,7 @@ class Lesion:
     def visible(self) -> Mask:
         """All but a dermoscope's ring: the dark areas outside the lesion that reach a corner."""
         brightness = cv2.max(cv2.max(self.rgb[..., 0], self.rgb[..., 1]), self.rgb[..., 2])
-        dark = (brightness < 0.4 * np.percentile(brightness[::4, ::4], 90)) & ~self.mask
+        dark = (brightness < int(0.4 * percentiles(brightness[::4, ::4].ravel(), 90)[0])) & ~self.mask
         corners = np.ix_([2, -3], [2, -3])
         if not dark[corners].any():
             return np.ones_like(dark)
@@ -70,11 +72,10 @@ class Lesion:
     @cached_property
     def depth(self) -> Floats:
         """Each pixel's distance from the outline: positive inside, negative outside."""
-        inside, outside = (
-            np.minimum(cv2.distanceTransform(side.astype(np.uint8), cv2.DIST_L2, 5), SIDE)
-            for side in (self.mask, ~self.mask)
-        )
-        return inside - outside
+        inside = self.mask.astype(np.uint8)
+        off_outline = cv2.compare(inside, cv2.erode(inside, _NEIGHBOURS), cv2.CMP_EQ)
+        distance = np.minimum(cv2.distanceTransform(off_outline, cv2.DIST_L2, 3), SIDE)
+        return np.where(self.mask, distance + 1, -distance)
 
     @cached_property
     def body(self) -> Mask:
@@ -83,20 +84,38 @@ class Lesion:
         return clear if clear.any() else self.mask
 
     @cached_property
-    def skin(self) -> Mask:
-        """A band around the lesion. When the lesion fills the field, its palest tenth is the nearest thing to skin."""
-        band = (self.depth < -4) & (self.depth > -24) & self.visible
-        if np.count_nonzero(band) >= _MIN_SKIN_PIXELS:
-            return band
-        green = self.rgb[..., 1]
-        return green >= np.percentile(green, 90)
+    def places(self) -> dict[str, Floats]:
+        """Flat positions spread evenly over each region, none of which is empty.
+
+        `body` is the lesion, `inner` all but its very edge, `core` its deepest half and `rim` its outer quarter.
+        `halo` is the skin that touches it, and `skin` a band further out. When the lesion fills the field,
+        the frame's palest tenth is the nearest thing to skin.
+        """
+        depth = self.depth.ravel()
+        body, around = np.flatnonzero(self.body), np.flatnonzero((self.depth > -24) & self.visible & ~self.mask)
+        within, beyond = depth[body], depth[around]
+        deepest = within.max()
+        skin, halo = around[beyond < -4], around[beyond > -6]
+        if len(skin) < _MIN_SKIN_PIXELS:
+            green = self.rgb[..., 1]
+            skin = np.flatnonzero(green >= np.percentile(green, 90))
+        regions = {
+            "body": body,
+            "inner": body[within >= min(3, deepest)],
+            "core": body[within >= deepest / 2],
+            "rim": body[within <= max(deepest / 4, within.min())],
+            "halo": halo if len(halo) else skin,
+            "skin": skin,
+        }
+        return {name: places[:: len(places) // _SAMPLE + 1] for name, places in regions.items()}
 
     @cached_property
     def lab(self) -> Floats:
         """CIELAB after Shades of Gray, with the skin's exposure brought to `SKIN_LEVEL`."""
         balanced = shades_of_gray(self.rgb)
-        level = max(float(np.median(cv2.cvtColor(balanced, cv2.COLOR_RGB2GRAY)[self.skin])), 1)
-        return cv2.cvtColor(np.minimum(balanced * np.float32(SKIN_LEVEL / level), 1), cv2.COLOR_RGB2LAB)
+        (level,) = percentiles(cv2.cvtColor(balanced, cv2.COLOR_RGB2GRAY).take(self.places["skin"]), 50)
+        exposure = np.minimum(np.arange(256) * SKIN_LEVEL / max(level, 1), 1).astype(np.float32)
+        return cv2.cvtColor(cv2.LUT(balanced, exposure), cv2.COLOR_RGB2LAB)
 
     @cached_property
     def smooth(self) -> Floats:
@@ -116,7 +135,7 @@ class Lesion:
     @cached_property
     def cut_off(self) -> Mask:
         """For each point of `contour`, whether it lies on the frame or the ring and so is no true edge."""
-        field = cv2.erode(self.visible.astype(np.uint8), None, iterations=2, borderValue=0)  # type: ignore[call-overload]
+        field = cv2.erode(self.visible.astype(np.uint8), _NEIGHBOURS, iterations=2, borderValue=(0,))
         return field[self.contour[:, 1], self.contour[:, 0]] == 0
 
     @cached_property
@@ -138,6 +157,27 @@ class Lesion:
         """In true proportions: the standard deviations along the short and long axes, and the long one's angle."""
         variances, vectors = np.linalg.eigh(self.covariance * np.outer(self.stretch, self.stretch))
         return np.sqrt(variances), float(np.arctan2(vectors[1, 1], vectors[0, 1]) % np.pi)
+
+
+def _squash(mask: Mask) -> Mask:
+    cover = cv2.resize(mask.astype(np.float32), (SIDE, SIDE), interpolation=cv2.INTER_LINEAR)
+    if not cover.any():  # a speck can fall between the samples
+        cover = cv2.resize(mask.astype(np.float32), (SIDE, SIDE), interpolation=cv2.INTER_AREA)
+    return cover > 0.4999 * cover.max()
+
+
+def percentiles(values: Floats, *ranks: float) -> Floats:
+    """Nearest-rank percentiles along the last axis, several times faster than `np.percentile`."""
+    ordered = np.sort(values.astype(np.float32, copy=False))
+    return ordered[..., [round(rank / 100 * (values.shape[-1] - 1)) for rank in ranks]]
+
+
+def halve(image: Floats) -> Floats:
+    return cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
+
+
+def squared_length(vectors: Floats) -> Floats:
+    return np.square(vectors) @ np.ones(vectors.shape[-1], vectors.dtype)
 
 
 def sample(image: Floats, points: Floats, border: int = cv2.BORDER_REPLICATE) -> Floats:

@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from dermapp.features.lesion import Feature, Lesion, sample
+from dermapp.features.lesion import Feature, Lesion, halve, sample, squared_length
 from dermapp.images import Floats
 
 ASPECTS = ("contour", "colour", "structure")
 AXES = 24
 _RAYS = 2 * AXES
-_STEPS, _RINGS = 96, 10
+_STEPS, _RINGS = 64, 10
 _MIRRORED = (2 * np.arange(AXES)[:, None] - np.arange(_RAYS)) % _RAYS
 
 _MEANING = {
@@ -52,7 +52,7 @@ def fold(lesion: Lesion) -> Folds:
     places = (lesion.centre + edge[:, None] * fractions[:, None] - 0.5) / 2
     detail = np.abs(lesion.lightness - cv2.GaussianBlur(lesion.lightness, (0, 0), 2))
     colours, details = (sample(_regional(lesion, image), places) for image in (lesion.smooth, detail))
-    colour = np.sqrt(np.square(colours - colours[_MIRRORED]).sum(axis=3)).mean(axis=(1, 2))
+    colour = np.sqrt(squared_length(colours - colours[_MIRRORED])).mean(axis=(1, 2))
     structure = np.abs(details - details[_MIRRORED]).mean(axis=(1, 2))
     ends = lesion.centre + np.stack([edge[:AXES], edge[AXES:]], axis=1)
     return Folds(np.column_stack([contour, colour, structure]), ends)
@@ -60,8 +60,7 @@ def fold(lesion: Lesion) -> Folds:
 
 def _regional(lesion: Lesion, image: Floats) -> Floats:
     """Half size, and averaged over a neighbourhood that grows with the lesion."""
-    half = cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA)
-    return cv2.GaussianBlur(half, (0, 0), 0.5 + np.sqrt(np.count_nonzero(lesion.mask)) / 70)
+    return cv2.GaussianBlur(halve(image), (0, 0), 0.5 + np.sqrt(np.count_nonzero(lesion.mask)) / 70)
 
 
 def row(folds: Folds) -> dict[str, float]:

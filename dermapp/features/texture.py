@@ -1,10 +1,13 @@
 """Texture inside the lesion, at the square's fixed scale: LBP, GLCM, and dots and lines of several sizes."""
 
+import math
+
 import cv2
 import numpy as np
 
-from dermapp.features.lesion import Feature, Lesion
+from dermapp.features.lesion import Feature, Lesion, halve, percentiles
 from dermapp.images import Floats, Mask
+from dermapp.inputs import SIDE
 
 LBP_POINTS, LBP_RADIUS = 24, 3
 LBP_BINS = LBP_POINTS + 2
@@ -35,7 +38,12 @@ _CHANNELS = {
     "redness": ("greenish", "red", _SCALES[1:]),
     "yellowness": ("blue", "yellow", _SCALES[1:]),
 }
-_MARGIN = 12
+_MARGIN = LBP_RADIUS + 1
+#: From a 3 × 3 neighbourhood: half the Laplacian, half of xx − yy, and xy.
+_SECOND_DERIVATIVES = (
+    np.array([[1, 0, 1, 0, -4, 0, 1, 0, 1], [0, -2, 0, 2, 0, 2, 0, -2, 0], [1, 0, -1, 0, 0, 0, -1, 0, 1]], np.float32)
+    / 4
+)
 #: Added before a logarithm: about the response that rounding to 8 bits leaves in a flat area.
 _NOISE = 0.02
 
@@ -61,8 +69,9 @@ def _describe() -> dict[str, Feature]:
     for scale in _SCALES:
         size = scale.capitalize()
         table[f"{scale}_alignment"] = (f"{size} lines run together", "How parallel neighbouring edges are, 0–1.")
-        table[f"{scale}_skin_detail"] = (f"{size} detail in the skin", "Log mean curvature of the skin's lightness.")
+        table[f"{scale}_skin_detail"] = (f"{size} detail in the skin", "Log median curvature of the skin's lightness.")
         table[f"{scale}_core_detail"] = (f"{size} detail in the core", "Log of the core's detail over the lesion's.")
+    for scale in _SCALES[1:]:
         for channel in ("redness", "yellowness"):
             table[f"{scale}_dark_{channel}"] = (
                 f"{channel.capitalize()} of {scale} dark details",
@@ -128,64 +137,63 @@ def glcm(lightness: Floats, mask: Mask) -> dict[str, float]:
     }
 
 
-def _curvatures(channel: Floats, places: Floats) -> tuple[Floats, Floats]:
-    """The Hessian's lower and upper eigenvalues at flat positions."""
-    xx, yy, xy = (
-        cv2.Sobel(channel, -1, dx, dy, scale=0.25).ravel().take(places) for dx, dy in ((2, 0), (0, 2), (1, 1))
-    )
-    mean, half_gap = (xx + yy) / 2, np.sqrt(np.square((xx - yy) / 2) + np.square(xy))
+def _curvatures(plane: Floats, rows: Floats, columns: Floats) -> tuple[Floats, Floats]:
+    """The Hessian's lower and upper eigenvalues at some pixels."""
+    padded = cv2.copyMakeBorder(plane, 1, 1, 1, 1, cv2.BORDER_REFLECT_101).ravel()
+    width = plane.shape[1] + 2
+    places = rows * width + columns
+    neighbours = np.stack([padded[down * width + across :].take(places) for down in range(3) for across in range(3)])
+    mean, stretch, shear = _SECOND_DERIVATIVES @ neighbours
+    half_gap = np.sqrt(stretch * stretch + shear * shear)
     return mean - half_gap, mean + half_gap
 
 
 def _strength(response: Floats) -> float:
     positive = np.maximum(response, 0)
-    return float(np.log(np.sqrt(positive @ positive / len(positive)) + _NOISE))
+    return math.log(math.sqrt(positive @ positive / len(positive)) + _NOISE)
 
 
-def _alignment(lightness: Floats, places: Floats) -> float:
+def _alignment(lightness: Floats, rows: Floats, columns: Floats) -> float:
+    """The coherence of gradients within tiles of 8 × 8 pixels."""
     x, y = cv2.Sobel(lightness, -1, 1, 0), cv2.Sobel(lightness, -1, 0, 1)
-    xx, yy, xy = (cv2.blur(product, (7, 7)).ravel().take(places) for product in (x * x, y * y, x * y))
-    return float((np.sqrt(np.square(xx - yy) + 4 * np.square(xy)) / (xx + yy + _NOISE)).mean())
-
-
-def _places(region: Mask, shrink: int) -> Floats:
-    """Flat positions of a region on an image `shrink` times smaller, or a few thousand spread over it."""
-    places = np.flatnonzero(region)
-    rows, columns = np.divmod(places[:: len(places) // min(6000, 24000 // shrink**2) + 1], region.shape[1])
-    return rows // shrink * (region.shape[1] // shrink) + columns // shrink
+    xx, yy, xy = (
+        cv2.resize(product, None, fx=1 / 8, fy=1 / 8, interpolation=cv2.INTER_AREA) for product in (x * x, y * y, x * y)
+    )
+    return float((np.hypot(xx - yy, 2 * xy) / (xx + yy + _NOISE))[rows >> 3, columns >> 3].mean())
 
 
 def _details(lesion: Lesion) -> dict[str, float]:
-    deepest = lesion.depth[lesion.body].max()
-    inner, core = (lesion.body & (lesion.depth >= depth) for depth in (min(3, deepest), deepest / 2))
+    parts = lesion.places["inner"], lesion.places["core"][::2], lesion.places["skin"][::3]
+    count, skin_start = len(parts[0]), len(parts[0]) + len(parts[1])
+    rows, columns = np.divmod(np.concatenate(parts).astype(np.int32), SIDE)
     image, result = lesion.smooth, {}
     for level, scale in enumerate(_SCALES):
         if level:
-            image = cv2.GaussianBlur(cv2.resize(image, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA), (5, 5), 0.8)
-        parts = [_places(region, 2**level) for region in (inner, core, lesion.skin)]
-        places, count = np.concatenate(parts), len(parts[0])
-        planes, bends = cv2.split(image), {}
-        for plane, (channel, (low, high, scales)) in zip(planes, _CHANNELS.items(), strict=True):
-            lower, upper = _curvatures(plane, places if channel == "lightness" else parts[0])
+            image = cv2.GaussianBlur(halve(image), (5, 5), 0.8)
+            rows, columns = rows >> 1, columns >> 1
+        for index, (channel, (low, high, scales)) in enumerate(_CHANNELS.items()):
+            if scale not in scales:
+                continue
+            plane, used = cv2.extractChannel(image, index), count if index else None
+            lower, upper = _curvatures(plane, rows[:used], columns[:used])
             detail = np.abs(lower) + np.abs(upper) + _NOISE
-            inside, in_core, in_skin = np.split(detail, [count, count + len(parts[1])])
-            lower, upper = lower[:count], upper[:count]
-            bends[channel] = lower + upper
+            lower, upper, inside = lower[:count], upper[:count], detail[:count]
+            result[f"{scale}_{low}_dots"] = _strength(lower)
+            result[f"{scale}_{high}_dots"] = _strength(-upper)
+            result[f"{scale}_{low}_lines"] = _strength(upper - np.abs(lower))
+            result[f"{scale}_{high}_lines"] = _strength(-lower - np.abs(upper))
+            result[f"{scale}_{channel}_detail"] = math.log(inside.mean())
+            result[f"{scale}_{channel}_patchiness"] = np.log(inside).std()
+            bend = lower + upper
             if channel == "lightness":
-                result[f"{scale}_core_detail"] = np.log(in_core.mean() / inside.mean())
-                result[f"{scale}_skin_detail"] = np.log(np.median(in_skin))
-            if scale in scales:
-                result[f"{scale}_{low}_dots"] = _strength(lower)
-                result[f"{scale}_{high}_dots"] = _strength(-upper)
-                result[f"{scale}_{low}_lines"] = _strength(upper - np.abs(lower))
-                result[f"{scale}_{high}_lines"] = _strength(-lower - np.abs(upper))
-                result[f"{scale}_{channel}_detail"] = np.log(inside.mean())
-                result[f"{scale}_{channel}_patchiness"] = np.log(inside).std()
-        result[f"{scale}_alignment"] = _alignment(planes[0], parts[0])
-        dark = bends.pop("lightness")
-        for channel, bend in bends.items():
-            floor = count * _NOISE**2
-            result[f"{scale}_dark_{channel}"] = -(dark @ bend) / np.sqrt((dark @ dark + floor) * (bend @ bend + floor))
+                dark = bend
+                result[f"{scale}_core_detail"] = math.log(detail[count:skin_start].mean() / inside.mean())
+                result[f"{scale}_skin_detail"] = math.log(percentiles(detail[skin_start:], 50)[0])
+                result[f"{scale}_alignment"] = _alignment(plane, rows[:count], columns[:count])
+            else:
+                floor = count * _NOISE**2
+                spread = math.sqrt((dark @ dark + floor) * (bend @ bend + floor))
+                result[f"{scale}_dark_{channel}"] = -(dark @ bend) / spread
     return result
 
 
