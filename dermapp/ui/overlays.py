@@ -1,0 +1,96 @@
+"""Draws measurements on an image. Lines have a dark edge to show on any skin, and differ by form as well as colour."""
+
+import base64
+
+import cv2
+import numpy as np
+from PIL import ImageColor
+
+from dermapp.features import SWATCHES, Abcd
+from dermapp.images import WORKING_SIDE, Floats, Mask, Pixels, fit
+
+_WHITE, _ORANGE, _SKY, _EDGE = (255, 255, 255), (255, 176, 0), (110, 200, 255), (20, 20, 20)
+_FONT = cv2.FONT_HERSHEY_SIMPLEX
+_PALETTE = np.array([ImageColor.getrgb(swatch) for swatch in SWATCHES.values()], np.uint8)
+
+
+class _Canvas:
+    """A copy of an image at one size, so that lines are equally sharp on all. Takes points in the image's pixels."""
+
+    def __init__(self, rgb: Pixels) -> None:
+        self.pixels = fit(rgb, WORKING_SIDE)
+        self._zoom = WORKING_SIDE / max(rgb.shape[:2])
+
+    def _place(self, points: Floats) -> Floats:
+        return (np.asarray(points, float) + 0.5) * self._zoom - 0.5
+
+    def line(self, points: Floats, colour: tuple[int, int, int], width: int = 2, dashed: bool = False) -> None:
+        placed = self._place(points)
+        pieces = [np.rint(piece * 8).astype(np.int32) for piece in (_dashes(placed) if dashed else [placed])]
+        for ink, extra in ((_EDGE, 2), (colour, 0)):
+            cv2.polylines(self.pixels, pieces, False, ink, width + extra, cv2.LINE_AA, 3)
+
+    def badge(self, point: Floats, text: str, colour: tuple[int, int, int]) -> None:
+        x, y = np.clip(self._place(point), 18, np.array(self.pixels.shape[1::-1]) - 18).astype(int).tolist()
+        (width, height), _ = cv2.getTextSize(text, _FONT, 0.8, 2)
+        cv2.circle(self.pixels, (x, y), 18, _EDGE, cv2.FILLED, cv2.LINE_AA)
+        cv2.putText(self.pixels, text, (x - width // 2, y + height // 2), _FONT, 0.8, colour, 2, cv2.LINE_AA)
+
+
+def _dashes(points: Floats, length: int = 11) -> list[Floats]:
+    walked = np.r_[0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum()]
+    marks = np.arange(0, walked[-1] + 2 * length, length)
+    even = np.column_stack([np.interp(marks, walked, axis) for axis in points.T])
+    return [even[start : start + 2] for start in range(0, len(even) - 1, 2)]
+
+
+def outline(rgb: Pixels, mask: Mask) -> Pixels:
+    canvas = _Canvas(rgb)
+    for piece in cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
+        even = cv2.approxPolyDP(piece, 0.9, True)[:, 0]
+        canvas.line(np.vstack([even, even[:1]]), _WHITE)
+    return canvas.pixels
+
+
+def axes(rgb: Pixels, abcd: Abcd) -> Pixels:
+    """Solid orange where the halves differ, dashed blue where they match."""
+    canvas = _Canvas(rgb)
+    for number, axis in enumerate(abcd.axes, 1):
+        colour = _ORANGE if axis.asymmetric else _SKY
+        canvas.line(axis.line, colour, 5 if axis.asymmetric else 3, dashed=not axis.asymmetric)
+        canvas.badge(axis.line[0], str(number), colour)
+    return canvas.pixels
+
+
+def sectors(rgb: Pixels, abcd: Abcd) -> Pixels:
+    """Solid orange where the pigment ends abruptly, dashed blue where it fades, and a question mark out of view."""
+    canvas = _Canvas(rgb)
+    centre = np.vstack([sector.points for sector in abcd.sectors]).mean(axis=0)
+    for number, sector in enumerate(abcd.sectors, 1):
+        colour = _WHITE if sector.on_frame else _ORANGE if sector.abrupt else _SKY
+        canvas.line(np.array([centre + 0.8 * (sector.points[0] - centre), sector.points[0]]), _WHITE, 2)
+        canvas.line(sector.points, colour, 6 if sector.abrupt else 3, dashed=not sector.abrupt)
+        outward = sector.points[len(sector.points) // 2] - centre
+        beyond = 1 + 0.05 * max(rgb.shape) / max(float(np.linalg.norm(outward)), 1)
+        canvas.badge(centre + outward * beyond, "?" if sector.on_frame else str(number), colour)
+    return canvas.pixels
+
+
+def colours(rgb: Pixels, abcd: Abcd) -> Pixels:
+    """The lesion, repainted in the nearest of the six reference colours."""
+    inside = abcd.color_map >= 0
+    return outline(np.where(inside[..., None], _PALETTE[abcd.color_map], rgb), inside)
+
+
+def diameter(rgb: Pixels, abcd: Abcd) -> Pixels:
+    canvas = _Canvas(rgb)
+    start, end = abcd.diameter_line
+    across = (end - start)[::-1] * [1, -1] * 0.025 * max(rgb.shape) / max(float(np.linalg.norm(end - start)), 1)
+    canvas.line(np.array([start + across, start - across, start, end, end + across, end - across]), _WHITE, 3)
+    return canvas.pixels
+
+
+def data_url(rgb: Pixels) -> str:
+    """A JPEG that travels inside the page, so that it arrives with its result and has no address on the server."""
+    _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 90])
+    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.tobytes()).decode()}"

@@ -1,0 +1,30 @@
+"""What surrounds every page."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+import streamlit as st
+
+from dermapp import analysis
+from dermapp.errors import DermappError
+from dermapp.ui.text import plain
+
+_STYLE = Path(__file__).with_name("style.css")
+_check_weights_once = cache(analysis.check_weights)
+
+
+@contextmanager
+def page(title: str) -> Iterator[None]:
+    """Lay a page out, check the weights, and show a `DermappError` as its sentence.
+
+    Each page calls this, and not app.py: Streamlit skips app.py when a fresh server's first visit is a link to a page.
+    """
+    st.set_page_config(f"{title} · dermapp", ":material/search:", "wide", initial_sidebar_state=290)
+    st.html(_STYLE)
+    try:
+        _check_weights_once()
+        yield
+    except DermappError as error:
+        st.error(plain(str(error)), icon=":material/error:")

@@ -1,0 +1,128 @@
+"""The first screen. It is one piece of HTML, so that a name, its image and its result can only change together."""
+
+import math
+from html import escape
+
+import streamlit as st
+
+from dermapp.analysis import Analysis
+from dermapp.classes import NAMES
+from dermapp.images import FORMAT_NAMES
+from dermapp.predict import Prediction, Verdict
+from dermapp.ui import heatmap, markup, overlays, stolz
+from dermapp.ui.shown import Shown
+from dermapp.ui.text import MODELS, NOTICE, change, percent, term
+
+_NOTICE = f'<p class="notice">{NOTICE}</p>'
+
+
+def invite() -> None:
+    st.html(
+        '<div class="summary"><div class="card invite"><h3>Open a dermoscopy image</h3>'
+        f"<p>In the sidebar, upload a {FORMAT_NAMES} file, or open the drawn example, an ISIC id or a dataset.</p>"
+        f"</div>{_NOTICE}</div>"
+    )
+
+
+def draw(analysis: Analysis, origin: str) -> None:
+    shown = Shown.of(analysis)
+    size = "{:,} × {:,} px".format(*analysis.picture.size) if analysis.picture else ""
+    about = " · ".join(filter(None, (size, origin)))
+    warnings = "".join(markup.note("warning", "!", escape(warning)) for warning in analysis.warnings)
+    body = _judged(shown, warnings) if shown else _not_judged(analysis) + warnings + _NOTICE
+    header = f'<header><h4 id="file">{escape(analysis.file)}</h4><small>{escape(about)}</small></header>'
+    st.html(f'<div class="summary">{header}{body}</div>')
+
+
+def _not_judged(analysis: Analysis) -> str:
+    reason = escape(analysis.reason or "")
+    if analysis.picture is None:
+        return markup.note("error", "×", f"<b>No result.</b> {reason}")
+    thumbnail = markup.figure(analysis.picture.pixels, "The image that was not judged", "")
+    return markup.note("error", "×", f"<b>Not judged.</b> {reason} This does not exclude cancer.") + thumbnail
+
+
+def _judged(shown: Shown, warnings_html: str) -> str:
+    reading = shown.reading
+    image = markup.figure(
+        overlays.outline(reading.pixels, reading.mask),
+        "The image, with the lesion's outline",
+        f"<b>{'Toggled' if shown.toggled else 'Untouched'}</b> image, with the lesion's outline.",
+    )
+    models = "".join(
+        _model(name, reading.predictions[name], shown.untouched.predictions[name] if shown.toggled else None)
+        for name in MODELS
+    )
+    exploring = markup.note(
+        "quiet", "↻", f"<b>Toggled:</b> {escape(shown.steps)}. ▲▼ are percentage points from the untouched image."
+    )
+    return (
+        f"{_verdict(shown.verdict)}{warnings_html}"
+        f'<div class="why"><div class="pictures">{image}{heatmap.brief(shown)}</div>'
+        f'<div class="findings">{exploring if shown.toggled else ""}{_agreement(reading.predictions)}'
+        f'<div class="models">{models}</div>{stolz.brief(shown)}{_NOTICE}</div></div>'
+    )
+
+
+def _verdict(verdict: Verdict) -> str:
+    if verdict.flagged:
+        kind, sign = "flagged", "⚑"
+        advice = (
+            "<b>A dermatologist should look at it.</b> A flag is not a diagnosis: its thresholds are set low, to "
+            "catch 95% of cancers in validation, so many harmless lesions are flagged too."
+        )
+    else:
+        kind, sign = "unflagged", "○"
+        advice = (
+            "<b>A lesion that changes, bleeds or worries you still needs a dermatologist.</b> The thresholds are set "
+            "to catch 95% of cancers in validation, so some are missed."
+        )
+    gauges = "".join(_gauge(verdict, concern) for concern in verdict.probabilities)
+    return (
+        f'<section id="verdict" class="card {kind}" role="status">'
+        f'<div><h3><span aria-hidden="true">{sign}</span> {escape(verdict.sentence)}</h3><p>{advice}</p></div>'
+        f'<div class="gauges">{gauges}<small>{MODELS[verdict.model]}, on the untouched image</small></div></section>'
+    )
+
+
+def _gauge(verdict: Verdict, concern: str) -> str:
+    def along(share: float) -> str:
+        return f"{1 + math.log10(max(share, 0.001)) / 3:.1%}"
+
+    value, threshold = verdict.probabilities[concern], verdict.thresholds[concern]
+    over = concern in verdict.flagged_for
+    return (
+        f"<span>{term(concern.capitalize(), concern)} <b>{escape(percent(value))}</b></span>"
+        f'<span class="track{" over" if over else ""}"><i style="width:{along(value)}"></i>'
+        f'<u style="left:{along(threshold)}"></u></span>'
+        f"<small>{'<b>over</b>' if over else 'under'} the {escape(percent(threshold))} threshold</small>"
+    )
+
+
+def _agreement(predictions: dict[str, Prediction]) -> str:
+    labels = {name: escape(NAMES[predictions[name].label]) for name in MODELS}
+    if len(set(labels.values())) == 1:
+        return markup.note("quiet", "=", f"<b>The two models give the same label:</b> {labels['cnn']}.")
+    return markup.note("warning", "≠", f"<b>The two models disagree:</b> {' against '.join(labels.values())}.")
+
+
+def _model(name: str, prediction: Prediction, before: Prediction | None) -> str:
+    label, probabilities = prediction.label, prediction.probabilities
+    rows = ""
+    for code, share in probabilities.items():
+        moved = f"<td>{change(100 * share, 100 * before.probabilities[code])}</td>" if before else ""
+        rows += (
+            f'<tr class="{"label" if code == label else ""}"><th>{term(NAMES[code], code)}</th>'
+            f'<td><span class="track"><i style="width:{share:.1%}"></i></span></td>'
+            f"<td>{escape(percent(share))}</td>{moved}</tr>"
+        )
+    was = f" <small>was {escape(NAMES[before.label])}</small>" if before and before.label != label else ""
+    right, total = prediction.track_record
+    record = f"Right in {right:,} of {total:,} validation images" if total else "No validation image was labelled"
+    rare = "" if probabilities[label] == max(probabilities.values()) else "Not the likeliest, but high for its rarity. "
+    return (
+        f'<section id="{name}" class="card model">'
+        f"<small><b>{term(MODELS[name], name)}</b> · {escape(prediction.title)}</small>"
+        f"<h5>{term('Label', 'label')}: {escape(NAMES[label])}{was}</h5><table>{rows}</table>"
+        f"<small><b>{rare}</b>{record} at this confidence{', untouched' if before else ''}.</small></section>"
+    )
