@@ -5,6 +5,7 @@ from itertools import compress, pairwise
 
 import numpy as np
 
+from dermapp import store
 from dermapp.errors import DermappError
 from dermapp.features import colour, shape
 from dermapp.features.border import Edge
@@ -19,14 +20,9 @@ TDS_BANDS = ("low suspicion", "suspicious", "highly suspicious")
 STRUCTURES = ("pigment network", "structureless areas", "branched streaks", "dots", "globules")
 SECTORS = 8
 #: A sector ends abruptly when half of it has a step at least this large and this sharp.
-ABRUPT_STEP, ABRUPT_SHARPNESS = 10.0, 0.5
+ABRUPT_STEP, ABRUPT_SHARPNESS = 10.0, 0.4
 #: A lesion is incomplete when more of its outline than this lies on the frame or the ring.
 MAX_CUT_OFF = 0.02
-
-#: The mismatch in contour, colour or structure that alone makes an axis asymmetric.
-ASYMMETRY_LIMITS = np.array([0.25, 20.0, 1.5])
-#: The share of the lesion from which each colour counts.
-COLOR_LIMITS = np.full(len(colour.COLORS), 0.05)
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,16 +83,25 @@ def tds_band(score: float) -> str:
     return TDS_BANDS[int(score >= TDS_THRESHOLDS[0]) + int(score > TDS_THRESHOLDS[1])]
 
 
+def _limits(kind: str, names: tuple[str, ...]) -> Floats:
+    """Fitted to PH2's dermatologists by `research.abcd_agreement`."""
+    fitted = store.manifest()["abcd"][kind]
+    return np.array([fitted[name] for name in names])
+
+
 def calmest_axes(mismatch: Floats, limits: Floats) -> tuple[Floats, Floats]:
     """The two perpendicular axes with the least asymmetry, as Stolz prescribes, and their loads.
 
-    An axis's load adds up each mismatch over its limit, and from 1 the axis is asymmetric. Leading dimensions of
-    `mismatch` are kept.
+    An axis's load adds up each mismatch over its limit. Leading dimensions of `mismatch` are kept.
     """
     loads = mismatch @ (1 / limits)
     first = (loads[..., : AXES // 2] + loads[..., AXES // 2 :]).argmin(axis=-1)
     axes = first[..., None] + np.array([0, AXES // 2])
     return axes, np.take_along_axis(loads, axes, axis=-1)
+
+
+def asymmetric(loads: Floats) -> Floats:
+    return loads >= 1
 
 
 def counted(shares: Floats, limits: Floats) -> Floats:
@@ -105,11 +110,11 @@ def counted(shares: Floats, limits: Floats) -> Floats:
 
 
 def _axes(lesion: Lesion, folds: Folds) -> tuple[Axis, ...]:
-    axes = []
-    for index, load in zip(*calmest_axes(folds.mismatch, ASYMMETRY_LIMITS), strict=True):
-        parts = folds.mismatch[index] / ASYMMETRY_LIMITS
+    axes, limits = [], _limits("asymmetry_limits", ASPECTS)
+    for index, load in zip(*calmest_axes(folds.mismatch, limits), strict=True):
+        parts = folds.mismatch[index] / limits
         # A load of 1 or more always has a part of at least a third.
-        aspects = (aspect for aspect, part in zip(ASPECTS, parts, strict=True) if load >= 1 and part >= 1 / 3)
+        aspects = (aspect for aspect, part in zip(ASPECTS, parts, strict=True) if asymmetric(load) and part >= 1 / 3)
         axes.append(Axis(lesion.to_image(folds.ends[index]), tuple(aspects)))
     return tuple(axes)
 
@@ -132,14 +137,13 @@ def _sectors(lesion: Lesion, edge: Edge) -> tuple[Sector, ...]:
 
 
 def score(lesion: Lesion, folds: Folds, edge: Edge, shrink: float, mm_per_pixel: float | None) -> Abcd:
-    labels = colour.color_map(lesion, colour.REFERENCES)
-    shares = np.bincount(labels[lesion.body], minlength=len(colour.COLORS)) / np.count_nonzero(lesion.body)
+    labels, shares = colour.color_map(lesion)
     length, ends = shape.diameter(lesion)
     return Abcd(
         axes=_axes(lesion, folds),
         sectors=_sectors(lesion, edge),
         color_shares=dict(zip(colour.COLORS, shares.tolist(), strict=True)),
-        color_names=tuple(compress(colour.COLORS, counted(shares, COLOR_LIMITS))),
+        color_names=tuple(compress(colour.COLORS, counted(shares, _limits("color_limits", colour.COLORS)))),
         color_map=lesion.to_frame(labels),
         diameter_px=length * shrink,
         diameter_mm=None if mm_per_pixel is None else length * shrink * mm_per_pixel,

@@ -16,8 +16,17 @@ SWATCHES = {
     "black": "#141414",
 }
 COLORS = tuple(SWATCHES)
-#: The same colours in `Lesion.lab`, where skin is a grey of lightness 77.
-REFERENCES = np.array([[92, -2, -4], [55, 30, 8], [60, 8, 14], [36, 12, 14], [42, 0, -6], [12, 3, 0]], np.float32)
+#: Shades of each colour in `Lesion.lab`, where skin is a grey of lightness 77. White must be paler than the skin.
+_SHADES = {
+    "white": [(94, 0, -2)],
+    "red": [(62, 20, 0), (54, 30, 6), (38, 36, 6)],
+    "light_brown": [(78, 0, 0), (70, 4, 6), (60, 8, 14), (60, 22, 26)],
+    "dark_brown": [(44, 10, 10), (34, 12, 14), (42, 26, 24), (26, 20, 12)],
+    "blue_gray": [(40, 1, -6), (56, -1, -8), (44, 12, -16)],
+    "black": [(12, 3, 0), (14, 2, -8)],
+}
+_REFERENCES = np.array([shade for name in COLORS for shade in _SHADES[name]], np.float32)
+_REFERENCE_COLORS = np.repeat(np.arange(len(COLORS)), [len(_SHADES[name]) for name in COLORS])
 
 _CHANNELS = {
     "lightness": "CIELAB L*",
@@ -100,17 +109,13 @@ def _distances(colours: Floats, references: Floats) -> Floats:
     return (weighted * references).sum(axis=1)[:, None] - 2 * weighted @ colours
 
 
-def nearest(colours: Floats, references: Floats) -> Floats:
-    """For each of 3 × n colours, the number of the nearest reference."""
-    return _distances(colours, references).argmin(axis=0)
-
-
-def color_map(lesion: Lesion, references: Floats) -> Floats:
-    """The nearest reference colour at each pixel of the square, and −1 outside the lesion."""
-    labels = np.full(lesion.mask.size, -1, np.int8)
+def color_map(lesion: Lesion) -> tuple[Floats, Floats]:
+    """At each pixel of the square, the colour of the nearest shade, or −1 outside; and each colour's share."""
     places = np.flatnonzero(lesion.body)
-    labels[places] = nearest(colours_at(lesion, places), references)
-    return labels.reshape(lesion.mask.shape)
+    named = _REFERENCE_COLORS[_distances(colours_at(lesion, places), _REFERENCES).argmin(axis=0)]
+    labels = np.full(lesion.mask.size, -1, np.int8)
+    labels[places] = named
+    return labels.reshape(lesion.mask.shape), np.bincount(named, minlength=len(COLORS)) / len(named)
 
 
 def row(lesion: Lesion) -> dict[str, float]:
