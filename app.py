@@ -6,10 +6,11 @@ import streamlit as st
 
 PAGES = Path(__file__).resolve().parent / "pages"
 
+# No Material icons here: a page's icon becomes the favicon, which the browser would fetch from Google.
 st.navigation(
     [
-        st.Page(PAGES / "analyze.py", title="Analyze", icon=":material/search:", default=True),
-        st.Page(PAGES / "benchmarks.py", title="Benchmarks", icon=":material/leaderboard:"),
+        st.Page(PAGES / "analyze.py", title="Analyze", default=True),
+        st.Page(PAGES / "benchmarks.py", title="Benchmarks"),
     ],
     position="top",
 ).run()

@@ -27,7 +27,15 @@ def show(figure: go.Figure, key: str) -> None:
 
 def _figure(traces: list[Any], height: int, x: dict[str, Any], y: dict[str, Any], **layout: Any) -> go.Figure:
     fixed = {"fixedrange": True, "automargin": True}
-    legend = {"orientation": "h", "y": 1, "yanchor": "bottom", "x": 0}
+    legend = {
+        "orientation": "h",
+        "y": 1,
+        "yanchor": "bottom",
+        "x": 0,
+        "xref": "container",
+        "itemclick": False,
+        "itemdoubleclick": False,
+    }
     margin = {"l": 0, "r": 10, "t": 30, "b": 0}
     return go.Figure(
         traces, dict(height=height, xaxis=fixed | x, yaxis=fixed | y, legend=legend, margin=margin, **layout)
@@ -140,7 +148,7 @@ def drivers(pushes: dict[str, float]) -> go.Figure:
         y=[FEATURES[name].title for name in pushes],
         x=list(pushes.values()),
         orientation="h",
-        marker_color=["#9467bd" if push > 0 else "#8b929c" for push in pushes.values()],
+        marker_color=["#8b6fc0" if push > 0 else "#8b929c" for push in pushes.values()],
         hovertext=[f"{push:+.2f}<br>{_help(name)}" for name, push in pushes.items()],
         hoverinfo="text",
     )

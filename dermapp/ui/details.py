@@ -4,6 +4,7 @@ from collections.abc import Callable
 from html import escape
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from dermapp import classical, inputs
 from dermapp.analysis import Analysis
@@ -23,6 +24,12 @@ def _lesions(shown: Shown) -> charts.Lesions:
     return {"Toggled": shown.reading.measurements, "Untouched": shown.untouched.measurements}
 
 
+def _pair() -> tuple[DeltaGenerator, DeltaGenerator]:
+    """Room for two charts: side by side, or stacked where they would be too narrow."""
+    grid = st.grid(2, min_column_width=420, gap="medium")
+    return grid.container(), grid.container()
+
+
 def _before_and_after(shown: Shown) -> None:
     figures = [markup.figure(shown.untouched.pixels, "The untouched image", "The verdict comes from this.", "Before")]
     if shown.toggled:
@@ -36,7 +43,7 @@ def _before_and_after(shown: Shown) -> None:
 
 
 def _texture(shown: Shown) -> None:
-    patterns, pairs = st.columns(2, gap="medium")
+    patterns, pairs = _pair()
     with patterns:
         st.markdown("**LBP histogram**", help=GLOSSARY["lbp"])
         charts.show(charts.lbp(_lesions(shown)), "lbp-chart")
@@ -61,23 +68,25 @@ def _features(shown: Shown) -> None:
         key="family",
         persist_state="session",
     )
-    names = sorted((name for name, feature in FEATURES.items() if feature.family == family), key=_overlap)
+    names = sorted(
+        (name for name, feature in FEATURES.items() if feature.family == family), key=_separation, reverse=True
+    )
     if len(names) > _ROWS and not right.toggle(f"All {len(names)}", key=f"all-{family}", persist_state="session"):
         names = names[:_ROWS]
     st.caption(f"{_BOXES} The features that part the two best come first. Point at a diamond for what it measures.")
     charts.show(charts.spread(names, _lesions(shown)), "features-chart")
 
 
-def _overlap(name: str) -> float:
-    """Lower when the medians of nevi and melanomas lie further apart, for their spread."""
+def _separation(name: str) -> float:
+    """How far apart the medians of nevi and melanomas lie, for their spread."""
     (_, low, nevus, high, _), (_, other_low, melanoma, other_high, _) = classical.reference()[name].values()
-    return -abs(melanoma - nevus) / max(high - low + other_high - other_low, 1e-9)
+    return abs(melanoma - nevus) / max(high - low + other_high - other_low, 1e-9)
 
 
 def _drivers(shown: Shown) -> None:
     prediction = shown.reading.predictions["classical"]
     pushes = dict(prediction.drivers[:_ROWS])
-    why, values = st.columns(2, gap="medium")
+    why, values = _pair()
     with why:
         st.markdown(f"**Why the classical model says {NAMES[prediction.label]}**")
         charts.show(charts.drivers(pushes), "drivers-chart")
@@ -102,8 +111,9 @@ def draw(analysis: Analysis) -> None:
     shown = Shown.of(analysis)
     if shown is None:
         return
-    # Tabs can't persist their own state across pages.
-    tabs = st.tabs(list(TABS), default=st.session_state.get("last-tab"), key="tab", on_change="rerun")
+    if "tab" not in st.session_state and "last-tab" in st.session_state:  # tabs have no `persist_state`
+        st.session_state["tab"] = st.session_state["last-tab"]
+    tabs = st.tabs(list(TABS), key="tab", on_change="rerun")
     for tab, (title, fill) in zip(tabs, TABS.items(), strict=True):
         if tab.open:
             st.session_state["last-tab"] = title

@@ -21,10 +21,11 @@ def page(title: str) -> Iterator[None]:
 
     Each page calls this, and not app.py: Streamlit skips app.py when a fresh server's first visit is a link to a page.
     """
-    st.set_page_config(f"{title} · dermapp", ":material/search:", "wide", initial_sidebar_state=290)
+    st.set_page_config(f"{title} · dermapp", "🔬", "wide", initial_sidebar_state=290)
     st.html(_STYLE)
     try:
         _check_weights_once()
         yield
     except DermappError as error:
         st.error(plain(str(error)), icon=":material/error:")
+        st.stop()

@@ -6,6 +6,7 @@ import streamlit as st
 from dermapp import datasets, example, images, isic
 from dermapp.classes import NAMES
 from dermapp.errors import DermappError
+from dermapp.inputs import SIDE
 from dermapp.ui import state
 from dermapp.ui.text import plain
 
@@ -80,7 +81,11 @@ def _dataset() -> None:
     try:
         folder = str(datasets.root())
         name = st.selectbox(
-            "Dataset", list(datasets.DATASETS), format_func=datasets.TITLES.get, key="dataset", persist_state="session"
+            "Dataset",
+            list(datasets.DATASETS),
+            format_func=datasets.TITLES.__getitem__,
+            key="dataset",
+            persist_state="session",
         )
         table = _listing(folder, name)
     except DermappError as error:
@@ -90,20 +95,27 @@ def _dataset() -> None:
     names = NAMES | {"NV": "Not melanoma"} if name == "isic2016_test" else NAMES
     labels = {label: title for label, title in names.items() if (table["label"] == label).any()}
     label = st.selectbox(
-        "Diagnosis", list(labels), format_func=labels.get, key=f"label-{name}", persist_state="session"
+        "Diagnosis", list(labels), format_func=labels.__getitem__, key=f"label-{name}", persist_state="session"
     )
     ids = table.index[table["label"] == label]
     image = st.selectbox(f"Image, of {len(ids):,}", ids, key=f"image-{name}-{label}", persist_state="session")
     seen = "never trained on" if name in datasets.TEST_SETS else "the models may have trained on it"
-    origin = f"{datasets.TITLES[name]}, {seen} · Diagnosis there: {labels[label]}"
-    state.open_case((name, image), image, lambda: (table.at[image, "path"], origin))
+
+    def load() -> tuple[images.Picture, str]:
+        picture = images.load(table.at[image, "path"], image)
+        squashed = " · A squashed copy, so its shape is distorted" if picture.size == (SIDE, SIDE) else ""
+        return picture, f"{datasets.TITLES[name]}, {seen} · Diagnosis there: {labels[label]}{squashed}"
+
+    state.open_case((name, image), image, load)
 
 
 def _example() -> None:
     default = example.Drawing()
     with st.popover("Redraw the example", icon=":material/brush:", width="stretch"):
         settings = {
-            name: st.slider(title, *example.LIMITS[name], getattr(default, name), key=name, persist_state="session")
+            name: st.slider(
+                title, *example.LIMITS[name], getattr(default, name), key=f"drawing-{name}", persist_state="session"
+            )
             for name, title in _DRAWING_TITLES.items()
         }
     drawing = example.Drawing(**settings)

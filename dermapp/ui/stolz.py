@@ -7,7 +7,7 @@ import streamlit as st
 from dermapp.features import COLORS, STRUCTURES, SWATCHES, TDS_BANDS, TDS_THRESHOLDS, Abcd, tds_band
 from dermapp.ui import markup, overlays, state
 from dermapp.ui.shown import Shown
-from dermapp.ui.text import GLOSSARY, colour_name, term
+from dermapp.ui.text import GLOSSARY, colour_name, listed, term
 
 
 def _structures(shown: Shown) -> int | None:
@@ -25,12 +25,13 @@ def _bands(abcd: Abcd, structures: int | None) -> str:
 def _values(abcd: Abcd, structures: int | None) -> dict[str, tuple[str, str, str]]:
     """The title, value and unit of each part, by its key in the glossary."""
     length = (f"{abcd.diameter_px:,.0f}", "px") if abcd.diameter_mm is None else (f"{abcd.diameter_mm:.1f}", "mm")
+    entered = f"with D = {structures}" if structures else "until D is entered"
     return {
         "asymmetry": ("Asymmetry", str(abcd.asymmetry), f"of {len(abcd.axes)}"),
         "border": ("Abrupt border", str(abcd.border), f"of {len(abcd.sectors)}"),
         "colors": ("Colours", str(abcd.colors), f"of {len(COLORS)}"),
         "diameter": ("Diameter", *length),
-        "score": ("Stolz's score", "–".join(f"{score:.1f}" for score in _scores(abcd, structures)), ""),
+        "score": ("Stolz's score", "–".join(f"{score:.1f}" for score in _scores(abcd, structures)), entered),
     }
 
 
@@ -44,10 +45,8 @@ def brief(shown: Shown) -> str:
     tiles = ""
     for key, (title, value, unit) in _values(abcd, structures).items():
         remarks = ["<b>incomplete</b>"] if _incomplete(abcd, key) else []
-        if key == "score":
-            remarks.append(f"D = {structures}" if structures else "D not entered")
-        if shown.toggled:
-            remarks.append("unchanged" if value == before[key][1] else f"<b>was {before[key][1]}</b>")
+        if value != before[key][1]:
+            remarks.insert(0, f"was {before[key][1]}")
         tiles += (
             f'<div id="{key}"><small>{term(title, key)}</small><p><b>{value}</b> {unit}</p>'
             f"<small>{' · '.join(remarks)}</small></div>"
@@ -82,13 +81,13 @@ def draw(shown: Shown) -> None:
         persist_state="session",
         width="stretch",
     )
-    entry.caption(f"Count {', '.join(STRUCTURES[:-1])} and {STRUCTURES[-1]}.")
+    entry.caption(f"Count {listed(STRUCTURES)}.")
     score.html(_score(abcd, structures))
 
 
 def _axes_caption(abcd: Abcd) -> str:
     return "<br>".join(
-        f"<b>Axis {number}</b>, solid: the halves differ in {' and '.join(axis.asymmetric_in)}."
+        f"<b>Axis {number}</b>, solid: the halves differ in {listed(axis.asymmetric_in)}."
         if axis.asymmetric
         else f"<b>Axis {number}</b>, dashed: the halves match."
         for number, axis in enumerate(abcd.axes, 1)

@@ -53,9 +53,7 @@ def _judged(shown: Shown, warnings_html: str) -> str:
         _model(name, reading.predictions[name], shown.untouched.predictions[name] if shown.toggled else None)
         for name in MODELS
     )
-    exploring = markup.note(
-        "quiet", "↻", f"<b>Toggled:</b> {escape(shown.steps)}. ▲▼ are percentage points from the untouched image."
-    )
+    exploring = markup.note("quiet", "↻", f"<b>Toggled:</b> {escape(shown.steps)}. ▲▼: points from untouched.")
     return (
         f"{_verdict(shown.verdict)}{warnings_html}"
         f'<div class="why"><div class="pictures">{image}{heatmap.brief(shown)}</div>'
@@ -118,11 +116,12 @@ def _model(name: str, prediction: Prediction, before: Prediction | None) -> str:
         )
     was = f" <small>was {escape(NAMES[before.label])}</small>" if before and before.label != label else ""
     right, total = prediction.track_record
-    record = f"Right in {right:,} of {total:,} validation images" if total else "No validation image was labelled"
+    kind = "untouched " if before else ""
+    record = f"Right in {right:,} of {total:,} {kind}validation images" if total else "No validation image was labelled"
     rare = "" if probabilities[label] == max(probabilities.values()) else "Not the likeliest, but high for its rarity. "
     return (
         f'<section id="{name}" class="card model">'
         f"<small><b>{term(MODELS[name], name)}</b> · {escape(prediction.title)}</small>"
         f"<h5>{term('Label', 'label')}: {escape(NAMES[label])}{was}</h5><table>{rows}</table>"
-        f"<small><b>{rare}</b>{record} at this confidence{', untouched' if before else ''}.</small></section>"
+        f"<small><b>{rare}</b>{record} at this confidence.</small></section>"
     )

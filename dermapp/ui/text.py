@@ -69,5 +69,9 @@ def change(now: float, before: float, digits: int = 0) -> str:
     return f"{'▲' if now > before else '▼'} {size:.{digits}f}" if size else ""
 
 
+def listed(words: tuple[str, ...]) -> str:
+    return " and ".join(filter(None, (", ".join(words[:-1]), words[-1])))
+
+
 def colour_name(name: str) -> str:
     return name.replace("blue_gray", "blue-grey").replace("_", " ")
