@@ -1,0 +1,79 @@
+"""Ways to turn one picture into another example: cropped, blurred, framed or enlarged."""
+
+import cv2
+import numpy as np
+from numpy.random import Generator
+
+from dermapp import artefacts
+from dermapp.images import Pixels
+from dermapp.inputs import SIDE, square
+from dermapp.research.screening.drawn import any_colour, as_pixels, words
+
+
+def crop(rgb: Pixels, rng: Generator, smallest: float) -> Pixels:
+    """A random part, whose sides are at least `smallest` of the whole's."""
+    share = np.exp(rng.uniform(np.log(smallest), 0))
+    height, width = (round(side * min(1, share * rng.uniform(1, 1.3))) for side in rgb.shape[:2])
+    top, left = rng.integers(rgb.shape[0] - height + 1), rng.integers(rgb.shape[1] - width + 1)
+    return rgb[top : top + height, left : left + width]
+
+
+def close_up(rgb: Pixels, mask: Pixels, rng: Generator) -> Pixels:
+    """A crop that the lesion fills, or overflows."""
+    left, top, width, height = cv2.boundingRect(mask)
+    side = int(np.clip(max(width, height) * rng.uniform(0.55, 1.3), 80, SIDE))
+    x, y = np.clip(np.array([left + width / 2, top + height / 2]) - side / 2, 0, SIDE - side).astype(int)
+    return rgb[y : y + side, x : x + side]
+
+
+def enlarged(part: Pixels, rng: Generator) -> Pixels:
+    """A crop at full size. Most get their own fine detail tiled back in, since a crop of an original is sharp."""
+    whole = cv2.resize(part, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
+    if rng.random() < 0.35:
+        return whole
+    detail = part - cv2.GaussianBlur(part.astype(np.float32), (0, 0), rng.uniform(1, 3))
+    turn = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), rng.uniform(1, 1.5))
+    tiled = cv2.warpAffine(detail, turn, (SIDE, SIDE), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT_101)
+    return as_pixels(whole + np.clip(tiled, -12, 12) * rng.uniform(0.4, 1.2))
+
+
+def grainy(rgb: Pixels, rng: Generator) -> Pixels:
+    """With a sensor's noise."""
+    return as_pixels(rgb + 0.5 + rng.standard_normal((*rgb.shape[:2], 1), np.float32) * rng.uniform(0.3, 2.5))
+
+
+def blurred(rgb: Pixels, rng: Generator) -> Pixels:
+    """Out of focus or shaken, so badly that no dermoscopic structure is left: a spread of 1.1% to 5% of the frame."""
+    spread = max(rgb.shape[:2]) * np.exp(rng.uniform(np.log(0.011), np.log(0.05)))
+    style = rng.integers(4)
+    if style < 2:
+        return cv2.GaussianBlur(rgb, (0, 0), spread)
+    reach = round(spread * (2 if style == 2 else 3))
+    kernel = np.zeros((2 * reach + 1, 2 * reach + 1), np.uint8)
+    axes = reach, (reach if style == 2 else 0)
+    cv2.ellipse(kernel, (reach, reach), axes, rng.uniform(0, 180) * (rng.random() < 0.7), 0, 360, 1, -1)
+    return cv2.filter2D(rgb, -1, kernel / kernel.sum())
+
+
+def framed(rgb: Pixels, rng: Generator) -> Pixels:
+    """As some clinics save a square image: inside a narrow field of view or margins, beside a sticker, or captioned."""
+    style = rng.integers(4)
+    if style == 0:
+        margin = int(rng.integers(0, 70))
+        wide = square(cv2.copyMakeBorder(rgb, margin, margin, margin, margin, cv2.BORDER_REFLECT_101))
+        return artefacts.ring(wide, rng, 0.45)[0]
+    if style == 1:
+        down, across = rng.permutation([rng.integers(4, 60), rng.integers(0, 25) * rng.integers(2)]).tolist()
+        shade = [int(rng.choice([0, 0, 255]))] * 3
+        return square(cv2.copyMakeBorder(rgb, down, down, across, across, cv2.BORDER_CONSTANT, value=shade))
+    marked = rgb.copy()
+    if style == 2:
+        for angle in rng.uniform(0, 2 * np.pi, rng.integers(1, 3)):
+            centre = SIDE * (0.5 + rng.uniform(0.55, 0.7) * np.array([np.cos(angle), np.sin(angle)]))
+            cv2.circle(marked, centre.astype(int).tolist(), int(rng.integers(45, 80)), any_colour(rng), -1, cv2.LINE_AA)
+    else:
+        corner, shade = (int(rng.integers(2, 120)), int(rng.choice([14, SIDE - 6]))), [int(rng.choice([0, 255]))] * 3
+        cv2.putText(
+            marked, words(rng, 3), corner, cv2.FONT_HERSHEY_SIMPLEX, rng.uniform(0.2, 0.4), shade, 1, cv2.LINE_AA
+        )
+    return marked

@@ -1,0 +1,25 @@
+"""What the screen made of each picture, as rows of a table."""
+
+from collections.abc import Callable
+
+import pandas as pd
+
+from dermapp import store
+from dermapp.errors import RefusedImage
+from dermapp.files import write_whole
+
+#: Training writes the clinical photos' rows here, since only it has the heads of each fold.
+OUT_OF_FOLD = "screening_clinical"
+
+
+def outcome(judge: Callable[[], tuple[str, ...]]) -> dict[str, str]:
+    try:
+        warnings = judge()
+    except RefusedImage as refusal:
+        return {"outcome": "refused", "reason": str(refusal)}
+    return {"outcome": "warned" if warnings else "ok", "reason": " ".join(warnings)}
+
+
+def save(name: str, rows: pd.DataFrame) -> None:
+    columns = ["image", "kind", "origin", "group", "outcome", "reason"]
+    write_whole(store.EVALUATIONS / f"{name}.csv", rows[columns].to_csv(index=False, lineterminator="\n"))

@@ -1,0 +1,139 @@
+"""Is this a dermoscopy image that the models can judge?
+
+Plain rules come first. Then linear heads read a frozen ImageNet network's features and a few pixel measures.
+"""
+
+from dataclasses import dataclass
+from functools import cache
+
+import cv2
+import numpy as np
+import safetensors.numpy
+
+from dermapp import runtime, store
+from dermapp.errors import RefusedImage
+from dermapp.images import Floats, Pixels
+from dermapp.inputs import Pose, square
+
+NETWORK_FILE, HEADS_FILE = "screen.tflite", "screen.safetensors"
+MIN_SIDE = 96
+TOO_SMALL = f"The image is too small to judge: each side needs at least {MIN_SIDE} pixels."
+BLANK = "The image is blank, or nearly so."
+GREYSCALE = "The image is greyscale, and the models need a colour dermoscopy image."
+FAULTS = {
+    "bare_skin": "No lesion was found: the image seems to show only bare skin.",
+    "blurred": "The image is too blurred to judge: retake it in focus.",
+    "not_skin": "The image does not look like dermoscopy of skin.",
+}
+CLINICAL = (
+    "This looks like an ordinary camera photo. The models know only dermoscopy images, so their results may be wrong."
+)
+#: The order of the heads: each fault, then the warning.
+HEADS = (*FAULTS, "clinical")
+
+#: In 8-bit levels. The faintest and the palest real lesions have more than twice as much.
+_LEAST_CONTRAST, _LEAST_COLOUR = 10, 6
+_OCTAVES = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Usual:
+    """A Gaussian over the network's features of skin: its principal axes, and one variance for all the others."""
+
+    centre: Floats
+    scale: Floats
+    axes: Floats
+    variances: Floats  # along each axis, then the others'
+
+    def strangeness(self, features: Floats) -> Floats:
+        """The log of the squared Mahalanobis distance for each dimension, which is near 0 for skin."""
+        standard = (features[..., : len(self.centre)] - self.centre) / self.scale
+        along = (standard @ self.axes) ** 2
+        beside = (standard**2).sum(axis=-1) - along.sum(axis=-1)
+        return np.log((along @ (1 / self.variances[:-1]) + beside / self.variances[-1]) / len(self.centre))
+
+
+@dataclass(frozen=True, eq=False)
+class Heads:
+    """One score and one threshold for each of `HEADS`."""
+
+    usual: Usual
+    weights: Floats
+    biases: Floats
+    strangeness_weights: Floats
+    thresholds: Floats
+
+    def scores(self, features: Floats) -> Floats:
+        strangeness = self.usual.strangeness(features)[..., None]
+        return features @ self.weights + self.biases + strangeness * self.strangeness_weights
+
+    def judge(self, features: Floats) -> tuple[str, ...]:
+        """The warnings for one image. Raises `RefusedImage` with the clearest fault."""
+        *faults, clinical = self.scores(features) - self.thresholds
+        if max(faults) > 0:
+            raise RefusedImage(FAULTS[HEADS[np.argmax(faults)]])
+        return (CLINICAL,) if clinical > 0 else ()
+
+
+def screen(rgb: Pixels) -> tuple[str, ...]:
+    """Warnings about a working image. Raises `RefusedImage`, with the reason, where it can't be judged."""
+    check_rules(rgb)
+    heads = _heads(store.model_version())
+    return heads.judge(describe(rgb, runtime.network(NETWORK_FILE)))
+
+
+def check_rules(rgb: Pixels) -> None:
+    """Refuse what needs no model to tell: a tiny, blank or colourless image."""
+    if min(rgb.shape[:2]) < MIN_SIDE:
+        raise RefusedImage(TOO_SMALL)
+    coarse = cv2.resize(square(rgb), (56, 56), interpolation=cv2.INTER_AREA)
+    if np.ptp(coarse, axis=(0, 1)).max() < _LEAST_CONTRAST:
+        raise RefusedImage(BLANK)
+    if np.ptp(coarse, axis=2).max() < _LEAST_COLOUR:
+        raise RefusedImage(GREYSCALE)
+
+
+def describe(rgb: Pixels, network: runtime.Network) -> Floats:
+    """The network's features, then the pixel measures. Colours are left as they are, since they are evidence."""
+    squared = square(rgb)
+    posed = Pose.of(squared).apply(squared)
+    return np.concatenate([network(posed)[0], np.log(np.array(_detail(posed) + _contrast(posed), np.float32) + 0.05)])
+
+
+def _detail(squared: Pixels) -> list[float]:
+    """In each octave: the detail in its weakest and strongest direction, and its median and peak amplitude."""
+    grey: Floats = cv2.cvtColor(squared, cv2.COLOR_RGB2GRAY).astype(np.float32)
+    values = []
+    for _ in range(_OCTAVES):
+        smaller = cv2.pyrDown(grey)
+        edge = len(grey) // 7
+        band = (grey - cv2.pyrUp(smaller))[edge:-edge, edge:-edge]
+        across, down = np.diff(band, axis=1)[1:].ravel(), np.diff(band, axis=0)[:, 1:].ravel()
+        shared = across @ down
+        directions = np.linalg.eigvalsh([[across @ across, shared], [shared, down @ down]]) / across.size
+        ranked = np.sort(np.abs(band), axis=None)
+        values += [*np.sqrt(np.abs(directions)), ranked[ranked.size // 2], ranked[ranked.size * 98 // 100]]
+        grey = smaller
+    return values
+
+
+def _contrast(squared: Pixels) -> list[float]:
+    """How far CIELAB strays from an evenly sloping light, in three ever narrower windows."""
+    coarse = cv2.resize(squared, (28, 28), interpolation=cv2.INTER_AREA)
+    lab: Floats = cv2.cvtColor(coarse.astype(np.float32) / 255, cv2.COLOR_RGB2LAB)
+    values = []
+    for edge in (1, 5, 9):
+        window = lab[edge:-edge, edge:-edge]
+        y, x = np.indices(window.shape[:2]).reshape(2, -1)
+        plane, colours = np.column_stack([np.ones_like(x), x, y]), window.reshape(-1, 3)
+        rest = colours - plane @ np.linalg.lstsq(plane, colours)[0]
+        values += [*rest.std(axis=0), *rest.max(axis=0), *-rest.min(axis=0)]
+    return values
+
+
+@cache
+def _heads(_version: str) -> Heads:
+    arrays = {name: array.astype(np.float32) for name, array in safetensors.numpy.load(store.read(HEADS_FILE)).items()}
+    usual = Usual(**{name: arrays.pop(name) for name in Usual.__annotations__})
+    thresholds = store.manifest()["screening"]["thresholds"]
+    return Heads(usual, thresholds=np.array([thresholds[head] for head in HEADS]), **arrays)
