@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dermapp.features.lesion import Feature, Lesion, sample, squared_length
+from dermapp.features.lesion import Feature, Lesion, percentiles, sample, squared_length
 from dermapp.images import Floats
 
 #: In pixels of the square: colour is followed `REACH` to each side of the outline, and a step is `STEP` wide.
@@ -13,7 +13,7 @@ REACH, STEP = 10, 4
 FEATURES = {
     name: Feature(title, text, "border")
     for name, (title, text) in {
-        "edge_step": ("Steepness of the edge", "The largest short step in colour across the outline; the mean."),
+        "edge_step": ("Steepness of the edge", "The largest short step in colour across the outline; the median."),
         "edge_step_spread": ("Unevenness of the edge", "How much that step varies around the outline."),
         "edge_sharpness": ("Sharpness of the edge", "That step over the whole change across the edge: 1 is a cut."),
         "edge_sharpness_spread": ("Mix of sharp and fading edge", "How much sharpness varies around the outline."),
@@ -42,10 +42,8 @@ def trace(lesion: Lesion) -> Edge:
 def row(lesion: Lesion, edge: Edge) -> dict[str, float]:
     """Over the true edge. A lesion that fills the field has none, and is read along the frame."""
     true = lesion.cut_off if lesion.cut_off.all() else ~lesion.cut_off
-    step, sharpness = edge.step[true], edge.sharpness[true]
-    return {
-        "edge_step": step.mean(),
-        "edge_step_spread": step.std(),
-        "edge_sharpness": sharpness.mean(),
-        "edge_sharpness_spread": sharpness.std(),
-    }
+    result: dict[str, float] = {}
+    for name, values in (("edge_step", edge.step), ("edge_sharpness", edge.sharpness)):
+        low, median, high = percentiles(values[true], 25, 50, 75)
+        result |= {name: median, f"{name}_spread": high - low}
+    return result

@@ -1,6 +1,5 @@
 """Colour in the lesion, its core, its rim and the skin around, and Stolz's six reference colours."""
 
-import cv2
 import numpy as np
 
 from dermapp.features.lesion import Feature, Lesion, percentiles
@@ -83,6 +82,7 @@ def _describe() -> dict[str, Feature]:
                 f"{tone.capitalize()} {hue} areas",
                 "Square root of the share of the lesion near this tone and hue, with skin taken as pale grey.",
             )
+    del table["skin_lightness"]  # fixed by the exposure correction
     return {name: Feature(*text, "colour") for name, text in table.items()}
 
 
@@ -123,7 +123,7 @@ def row(lesion: Lesion) -> dict[str, float]:
     places = lesion.places["body"]
     lab = colours_at(lesion, places)
     channels = np.vstack([lab, np.hypot(lab[1], lab[2]), lab[1] - lab[2]])
-    result = {}
+    result: dict[str, float] = {}
     for name, levels, spread in zip(names, percentiles(channels, *_PERCENTILES), channels.std(axis=1), strict=True):
         result |= {f"{name}_p{percentile}": level for percentile, level in zip(_PERCENTILES, levels, strict=True)}
         result[f"{name}_spread"] = spread

@@ -64,7 +64,8 @@ class Lesion:
         corners = np.ix_([2, -3], [2, -3])
         if not dark[corners].any():
             return np.ones_like(dark)
-        count, pieces = cv2.connectedComponents(dark.astype(np.uint8))
+        count, labels = cv2.connectedComponents(dark.astype(np.uint8))
+        pieces = labels.astype(np.intp)
         is_ring = np.zeros(count, np.uint8)
         is_ring[pieces[corners]] = dark[corners]
         return cv2.dilate(is_ring[pieces], _RING_MARGIN) == 0

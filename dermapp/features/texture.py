@@ -62,12 +62,9 @@ def _describe() -> dict[str, Feature]:
                         f"Log strength of {look} {form}, from the curvature of {channel}.",
                     )
             table[f"{scale}_{channel}_detail"] = (f"{size} detail in {channel}", f"Log mean curvature of {channel}.")
-            table[f"{scale}_{channel}_patchiness"] = (
-                f"Patchy {scale} detail in {channel}",
-                "High when the detail gathers in a few places, low when it is spread evenly.",
-            )
     for scale in _SCALES:
         size = scale.capitalize()
+        table[f"{scale}_patchiness"] = (f"Patchy {scale} detail", "High when the detail gathers in a few places.")
         table[f"{scale}_alignment"] = (f"{size} lines run together", "How parallel neighbouring edges are, 0–1.")
         table[f"{scale}_skin_detail"] = (f"{size} detail in the skin", "Log median curvature of the skin's lightness.")
         table[f"{scale}_core_detail"] = (f"{size} detail in the core", "Log of the core's detail over the lesion's.")
@@ -165,7 +162,7 @@ def _alignment(lightness: Floats, rows: Floats, columns: Floats) -> float:
 def _details(lesion: Lesion) -> dict[str, float]:
     parts = lesion.places["inner"], lesion.places["core"][::2], lesion.places["skin"][::3]
     count, skin_start = len(parts[0]), len(parts[0]) + len(parts[1])
-    rows, columns = np.divmod(np.concatenate(parts).astype(np.int32), SIDE)
+    rows, columns = np.divmod(np.concatenate(parts), SIDE)
     image, result = lesion.smooth, {}
     for level, scale in enumerate(_SCALES):
         if level:
@@ -183,10 +180,10 @@ def _details(lesion: Lesion) -> dict[str, float]:
             result[f"{scale}_{low}_lines"] = _strength(upper - np.abs(lower))
             result[f"{scale}_{high}_lines"] = _strength(-lower - np.abs(upper))
             result[f"{scale}_{channel}_detail"] = math.log(inside.mean())
-            result[f"{scale}_{channel}_patchiness"] = np.log(inside).std()
             bend = lower + upper
             if channel == "lightness":
                 dark = bend
+                result[f"{scale}_patchiness"] = np.log(inside).std()
                 result[f"{scale}_core_detail"] = math.log(detail[count:skin_start].mean() / inside.mean())
                 result[f"{scale}_skin_detail"] = math.log(percentiles(detail[skin_start:], 50)[0])
                 result[f"{scale}_alignment"] = _alignment(plane, rows[:count], columns[:count])

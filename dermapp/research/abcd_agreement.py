@@ -8,13 +8,14 @@ from sklearn.model_selection import StratifiedKFold
 from tqdm import tqdm
 
 from dermapp import datasets, images, segment, store
-from dermapp.features import COLORS, Lesion, abcd, colour, symmetry
+from dermapp.features import COLORS, abcd, colour, symmetry
+from dermapp.features.lesion import Lesion
 from dermapp.files import write_whole
 from dermapp.images import Floats
 from dermapp.research import manifest
 
 FOLDS = 10
-#: Candidates for contour, colour and structure. The ranges are bounded so that each can decide alone, as in Stolz's rule.
+#: Candidates for contour, colour and structure. Each range is bounded, so that each aspect can decide alone.
 _ASYMMETRY_GRID = np.array(
     list(product(np.geomspace(0.2, 0.6, 8), np.geomspace(5, 20, 30), np.geomspace(0.75, 3, 6)))
 ).round(3)

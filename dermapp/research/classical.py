@@ -56,7 +56,7 @@ def _measure(job: pd.Series) -> list[float]:
 def measure_all(jobs: pd.DataFrame, work: Path) -> pd.DataFrame:
     """The measures that `classical.REFERENCED` names, a row a job. Finished chunks are kept in `work`.
 
-    A chunk's name covers its jobs, the outline's weights and the features' source and limits, so a stale one is never read.
+    A chunk's name covers its jobs, the outline and the features' source and limits, so none is read stale.
     """
     sources = b"".join(path.read_bytes() for path in sorted(Path(features.__file__).parent.glob("*.py")))
     method = sources + store.read(store.manifest()["outline"]["file"]) + repr(store.manifest()["abcd"]).encode()

@@ -1,0 +1,76 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.special import softmax
+
+from dermapp import classical, datasets, images, segment
+from dermapp.classes import CLASSES
+from dermapp.features import FEATURES, measure
+from dermapp.research import augment, splits
+from dermapp.research import classical as training
+
+
+def typical(label):
+    return {name: classical.reference()[name][label][2] for name in FEATURES}
+
+
+def probabilities(rgb):
+    return softmax(classical.logits(measure(rgb, segment.outline(rgb)).row))
+
+
+def test_a_typical_melanoma_scores_above_a_typical_nevus():
+    melanoma, nevus = (softmax(classical.logits(typical(label))) for label in ("MEL", "NV"))
+    assert melanoma[CLASSES.index("MEL")] > 3 * nevus[CLASSES.index("MEL")]
+    assert CLASSES[nevus.argmax()] == "NV"
+
+
+@pytest.mark.parametrize("label", CLASSES)
+def test_drivers_add_up_to_the_move_from_a_typical_lesion(label):
+    row, centre = typical("MEL"), dict(zip(FEATURES, classical._weights()["centre"], strict=True))
+    move = classical.logits(row) - classical.logits(centre)
+    names, pushes = zip(*classical.drivers(row, label), strict=True)
+    assert sum(pushes) == pytest.approx(move[CLASSES.index(label)] - move.mean(), abs=1e-3)
+    assert set(names) == set(FEATURES)
+    assert list(pushes) == sorted(pushes, key=abs, reverse=True)
+
+
+def test_everything_shown_has_a_spread_in_nevi_and_melanomas():
+    for name in (*FEATURES, "asymmetry", "border", "colors", "lbp_0", "lbp_25", "glcm_contrast"):
+        for label in ("NV", "MEL"):
+            spread = classical.reference()[name][label]
+            assert len(spread) == 5 and spread == sorted(spread)
+
+
+@pytest.mark.parametrize("name", ["ISIC_0024306.jpg", "ISIC_0024310.jpg"])
+def test_the_original_its_copy_and_a_resave_agree(data, name):
+    original, copy = (images.load(data / folder / name).pixels for folder in ("uploads", "ham10000/images"))
+    for other in (copy, augment.resave(original, 85)):
+        assert probabilities(other) == pytest.approx(probabilities(original), abs=0.12)
+
+
+def test_fitting_learns_and_calibration_restores_the_class_mix(monkeypatch):
+    monkeypatch.setattr(training, "MEMBERS", 2)
+    rng = np.random.default_rng(0)
+    labels = rng.choice(7, 1400, p=[0.1, 0.6, 0.06, 0.06, 0.06, 0.06, 0.06])
+    values = (3 * np.eye(7)[labels] + rng.normal(size=(1400, 7))).astype(np.float32)
+    jobs = pd.DataFrame({"label": np.array(CLASSES)[labels], "view": np.arange(1400) % 2})
+    weights = training.calibrate(training.fit(values[:700], jobs[:700], 0), values[700:], labels[700:])
+    said = softmax(classical.forward(classical.standardise(values[700:], weights), weights), axis=1)
+    assert np.mean(said.argmax(axis=1) == labels[700:]) > 0.85
+    assert said.mean(axis=0) == pytest.approx(np.bincount(labels[700:]) / 700, abs=1e-3)
+
+
+def test_only_training_images_get_views_and_no_class_gets_more_of_them(data):
+    jobs = training.plan(splits.development(), 0)
+    assert set(jobs.loc[jobs["view"] > 0, "split"]) == {"train"}
+    jobs = jobs[jobs["split"] == "train"]
+    weights = pd.Series(training._emphasis(jobs), jobs.index)
+    shares = weights[jobs["view"] > 0].groupby(jobs["label"]).sum() / weights.groupby(jobs["label"]).sum()
+    assert shares.to_numpy() == pytest.approx(training.VIEW_SHARE, abs=1e-4)
+
+
+def test_measuring_resumes_from_its_cache(data, tmp_path, monkeypatch):
+    jobs = datasets.ham10000()[:2].assign(view=[0, 1], measured_aspect=4 / 3)
+    first = training.measure_all(jobs, tmp_path)
+    monkeypatch.delattr(training, "_measure")
+    assert training.measure_all(jobs, tmp_path).equals(first)
