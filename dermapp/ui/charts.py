@@ -32,7 +32,6 @@ def _figure(traces: list[Any], height: int, x: dict[str, Any], y: dict[str, Any]
         "y": 1,
         "yanchor": "bottom",
         "x": 0,
-        "xref": "container",
         "itemclick": False,
         "itemdoubleclick": False,
     }
