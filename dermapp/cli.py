@@ -4,10 +4,10 @@ import argparse
 import os
 import sys
 
-from dermapp.commands import analyze, benchmarks, evaluate, train
+from dermapp.commands import analyze, benchmarks, data, evaluate, reproduce, train
 from dermapp.errors import DermappError
 
-COMMANDS = (analyze, benchmarks, train, evaluate)
+COMMANDS = (analyze, benchmarks, train, evaluate, reproduce, data)
 
 
 def _dashboard(arguments: argparse.Namespace) -> int:

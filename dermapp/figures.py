@@ -84,7 +84,8 @@ def clinics() -> Table:
         table = judged(scores.read(name))
         rows.append(Row(title, name, _aucs(table) | {"Lesion area alone": _melanoma(table, "area")}))
     method = (
-        "Melanoma against everything else. Area is the outline's share of the frame: a shortcut that a model should beat. "
+        "Melanoma against everything else. Area is the outline's share of the frame: a shortcut that a model "
+        "should beat. "
         "The held-out source and validation images trained nothing, but set the calibration and thresholds."
     )
     return Table("Melanoma AUC by dataset", method, rows)
@@ -109,7 +110,10 @@ def verdict() -> Table:
                 },
             )
         )
-    method = "Carcinomas are BCC and AKIEC. Cleared means not flagged. A refused image counts as neither flagged nor cleared."
+    method = (
+        "Carcinomas are BCC and AKIEC. Cleared means not flagged. A refused image counts as neither flagged "
+        "nor cleared."
+    )
     return Table("The verdict", method, rows)
 
 
@@ -127,7 +131,8 @@ def subgroups() -> Table:
             rows.append(Row(f"{column.capitalize()}: {value}", "validation", cells))
     method = (
         "On the validation images and the held-out source together, since the test sets have no such facts. "
-        f"They set the thresholds, so the flag rates are optimistic. A group needs {_FEWEST_MELANOMAS} melanomas for an AUC."
+        f"They set the thresholds, so the flag rates are optimistic. A group needs {_FEWEST_MELANOMAS} "
+        "melanomas for an AUC."
     )
     return Table("By source, sex, age and body site", method, rows)
 
@@ -136,7 +141,10 @@ def toggles() -> Table:
     rows = [
         Row(str(steps), "toggles", _aucs(group)) for steps, group in scores.read("toggles").groupby("steps", sort=False)
     ]
-    method = "Melanoma against everything else, at default settings, on all the ISIC 2018 test melanomas and a seeded sample of the rest."
+    method = (
+        "Melanoma against everything else, at default settings, on all the ISIC 2018 test melanomas and a "
+        "seeded sample of the rest."
+    )
     return Table("Melanoma AUC after preprocessing", method, rows)
 
 
@@ -160,7 +168,8 @@ def stability() -> Table:
             Row(name, "stability", {title: metrics.share(flip, group["lesion"]) for title, flip in flips.items()})
         )
     method = (
-        "The share of images whose flag flips or that are now refused. The classical model gives no verdict, so its flag is at its own "
+        "The share of images whose flag flips or that are now refused. The classical model gives no verdict, "
+        "so its flag is at its own "
         "thresholds for the same sensitivity. The re-save is at JPEG quality 85."
     )
     return Table("Stability", method, rows)
@@ -197,7 +206,8 @@ def deletion() -> Table:
             )
         )
     method = (
-        "The mean fall in a network's probability for its top class when the fifth of the image that a map ranks highest "
+        "The mean fall in a network's probability for its top class when the fifth of the image that a map "
+        "ranks highest "
         "is painted over, on a seeded sample of the ISIC 2018 test set."
     )
     return Table("Grad-CAM deletion test", method, rows)

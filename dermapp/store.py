@@ -23,7 +23,7 @@ def manifest() -> dict[str, Any]:
     try:
         content = json.loads(path.read_bytes())
     except (OSError, ValueError) as error:
-        raise DermappError(f"{path} is missing or damaged: reinstall dermapp, or run `dermapp train`.") from error
+        raise DermappError(f"{path} is missing or damaged: run `dermapp train`.") from error
     if content["version"] != MANIFEST_VERSION:
         raise DermappError(f"{path} has format version {content['version']}: upgrade dermapp to read it.")
     return content

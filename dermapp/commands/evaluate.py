@@ -1,9 +1,9 @@
-"""Score the models on DERMAPP_DATA, and rebuild the per-image scores, figures and cards. Resumes after a stop."""
+"""Score the models on DERMAPP_DATA, and rebuild the per-image scores and figures. Resumes after a stop."""
 
 import argparse
 from pathlib import Path
 
-PARTS = ("scores", "stability", "toggles", "deletion", "screening", "abcd", "cards")
+PARTS = ("scores", "stability", "toggles", "deletion", "screening", "abcd", "figures")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

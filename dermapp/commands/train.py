@@ -4,7 +4,7 @@ import argparse
 import math
 from pathlib import Path
 
-STAGES = ("outline", "teacher", "students", "export", "classical", "screening", "abcd", "calibration")
+STAGES = ("outline", "efficientnet", "dinov2", "export", "abcd", "classical", "screening", "calibration")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

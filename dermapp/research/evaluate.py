@@ -1,4 +1,4 @@
-"""`dermapp evaluate`: per-image scores, then the figures and cards that follow from them."""
+"""`dermapp evaluate`: per-image scores, then the figures that follow from them."""
 
 import sys
 from pathlib import Path
@@ -7,7 +7,7 @@ import pandas as pd
 
 from dermapp import benchmarks, datasets, figures, store
 from dermapp.files import write_whole
-from dermapp.research import cards, journal, splits, trials
+from dermapp.research import journal, splits, trials
 
 _FACTS = ["image", "lesion", "label", "source", "age", "sex", "site"]
 #: The trials that run many analyses an image use seeded samples of the ISIC 2018 test set.
@@ -38,9 +38,8 @@ def evaluate(parts: list[str], work: Path) -> None:
         from dermapp.research import abcd_agreement
 
         abcd_agreement.evaluate()
-    if "cards" in parts:
+    if "figures" in parts:
         benchmarks.save(figures.compute())
-        cards.write()
     print(f"Wrote {store.EVALUATIONS}.", file=sys.stderr)
 
 

@@ -18,10 +18,9 @@ PRESETS = {
     "efficientnet": "hf://timm/efficientnet_b0.ra_in1k",
     "mobilenet": "hf://timm/mobilenetv3_large_100.ra_in1k",
     "dinov2": "hf://facebook/dinov2-small",
-    "teacher": "hf://facebook/dinov2-base",
 }
 #: The served transformer reads 14 × 14 patches instead of 16 × 16, for three quarters of the time.
-_TRANSFORMER_SIDES = {"dinov2": 196, "teacher": SIDE}
+_TRANSFORMER_SIDES = {"dinov2": 196}
 _MEAN, _STD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 
 
@@ -43,7 +42,7 @@ def _feature_map(name: str, pixels: Any) -> Any:
         return _convolutional(name)(x)
     side = _TRANSFORMER_SIDES[name]
     backbone = keras_hub.models.Backbone.from_preset(PRESETS[name], image_shape=(side, side, 3))
-    x = x if side == SIDE else layers.Resizing(side, side, dtype="float32")(x)
+    x = layers.Resizing(side, side, dtype="float32")(x)
     return layers.Reshape((side // 14, side // 14, -1))(backbone({"images": x})[:, 1:])
 
 
@@ -59,7 +58,7 @@ def classifier(name: str) -> keras.Model:
 
 
 def served(network: keras.Model) -> keras.Model:
-    """A classifier as it ships: pixels → logits, embedding, and each class's evidence in each cell of the feature map."""
+    """A classifier as it ships: pixels → logits, embedding, and each class's evidence in each cell."""
     logits, features = network.outputs
     evidence = layers.Dense(len(CLASSES), use_bias=False)
     outputs = [logits, layers.GlobalAveragePooling2D()(features), evidence(features)]

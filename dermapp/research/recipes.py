@@ -1,4 +1,4 @@
-"""How each network learns: a large teacher from the labels, the two served classifiers from it, and the outliner."""
+"""How each network learns: the two classifiers and the outliner."""
 
 import json
 from dataclasses import dataclass
@@ -7,14 +7,13 @@ from typing import Any
 
 import keras
 import pandas as pd
-from keras import layers, ops
+from keras import ops
 
 from dermapp.classes import CLASSES
 from dermapp.files import write_whole
 from dermapp.research import batches, fitting, networks, splits
 
-STUDENTS = ("efficientnet", "dinov2")
-_TEMPERATURE = 2.0
+CLASSIFIERS = ("efficientnet", "dinov2")
 
 
 @dataclass(frozen=True)
@@ -52,10 +51,6 @@ def _cross_entropy(target: Any, logits: Any) -> Any:
     return -ops.mean(ops.sum(target * ops.log_softmax(logits), axis=-1))
 
 
-def _pooled(features: Any) -> Any:
-    return ops.mean(ops.cast(features, "float32"), axis=(1, 2))
-
-
 class _Supervised(keras.Model):
     def compute_loss(
         self, x: Any = None, y: Any = None, y_pred: Any = None, sample_weight: Any = None, training: bool = True
@@ -72,35 +67,6 @@ class _Outlining(keras.Model):
         return ops.mean(ops.binary_crossentropy(truth, y_pred, from_logits=True)) + 1 - ops.mean(dice)
 
 
-class _Distilling(keras.Model):
-    """Each student matches the teacher's softened answer and its embedding on the same view, and the label a little."""
-
-    def compute_loss(
-        self, x: Any = None, y: Any = None, y_pred: Any = None, sample_weight: Any = None, training: bool = True
-    ) -> Any:
-        (taught, embedding), *students = y_pred
-        soft = ops.softmax(taught / _TEMPERATURE)
-        floor = _cross_entropy(soft, taught / _TEMPERATURE)
-        return sum(
-            _TEMPERATURE**2 * (_cross_entropy(soft, logits / _TEMPERATURE) - floor)
-            + 2 * ops.mean(1 + keras.losses.cosine_similarity(embedding, projected))
-            + 0.2 * _cross_entropy(y, logits)
-            for logits, projected in students
-        )
-
-
-class _Frozen(layers.Layer):
-    """Runs a network in inference mode, whatever the model around it is doing."""
-
-    def __init__(self, network: keras.Model) -> None:
-        super().__init__(dtype="float32")
-        self.network = network
-        self.trainable = False
-
-    def call(self, pixels: Any) -> Any:
-        return self.network(pixels, training=False)
-
-
 def _transformer_rates(network: keras.Model, top: float) -> dict[int, float]:
     """Each block learns at 0.8 of the rate of the one above, which keeps pretraining's general features."""
     backbone = next(layer for layer in network.layers if hasattr(layer, "encoder"))
@@ -108,28 +74,12 @@ def _transformer_rates(network: keras.Model, top: float) -> dict[int, float]:
     return {id(v): top * 0.8**depth for depth, block in enumerate(reversed(stack)) for v in block.trainable_variables}
 
 
-def teach(run: Run) -> None:
-    network = networks.classifier("teacher")
+def classify(name: str, run: Run) -> None:
+    network = networks.classifier(name)
     model = _Supervised(network.input, network.outputs)
-    rates = _transformer_rates(network, 1.2e-4)
-    feed = run.feed(splits.sampling_weights(run.train), mixup=0.25)
-    run.fit("teacher", model, [rates.get(id(v), 5e-4) for v in model.trainable_variables], feed, [network])
-
-
-def distil(run: Run) -> None:
-    teacher = networks.classifier("teacher")
-    networks.load_variables(teacher.weights, run.work / "teacher.safetensors")
-    students = [networks.classifier(name) for name in STUDENTS]
-    pixels = keras.Input(teacher.input_shape[1:])
-    logits, features = _Frozen(teacher)(pixels)
-    outputs = [[logits, _pooled(features)]]
-    for student in students:
-        student_logits, student_features = student(pixels)
-        outputs.append([student_logits, layers.Dense(features.shape[-1], dtype="float32")(_pooled(student_features))])
-    model = _Distilling(pixels, outputs)
-    rates = _transformer_rates(students[STUDENTS.index("dinov2")], 2.5e-4)
-    feed = run.feed(splits.sampling_weights(run.train), mixup=0.4)
-    run.fit("students", model, [rates.get(id(v), 1e-3) for v in model.trainable_variables], feed, students)
+    rates = _transformer_rates(network, 1.5e-4) if name == "dinov2" else {}
+    feed = run.feed(splits.sampling_weights(run.train), mixup=0.3)
+    run.fit(name, model, [rates.get(id(v), 8e-4) for v in model.trainable_variables], feed, [network])
 
 
 def outline(run: Run) -> None:

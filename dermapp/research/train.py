@@ -2,6 +2,8 @@
 
 import json
 import sys
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import keras
@@ -23,9 +25,9 @@ from dermapp.research import (
 )
 
 #: Each network stage's recipe, steps and batch size.
-NETWORK_STAGES = {
-    "teacher": (recipes.teach, 2200, 128),
-    "students": (recipes.distil, 12000, 128),
+NETWORK_STAGES: dict[str, tuple[Callable[[recipes.Run], None], int, int]] = {
+    "efficientnet": (partial(recipes.classify, "efficientnet"), 4000, 96),
+    "dinov2": (partial(recipes.classify, "dinov2"), 3000, 96),
     "outline": (recipes.outline, 4000, 64),
 }
 
@@ -44,7 +46,7 @@ def export_networks(table: pd.DataFrame, work: Path) -> None:
     if unfinished := [stage for stage, record in records.items() if not record.exists()]:
         raise DermappError(f"Train first: dermapp train {' '.join(unfinished)}")
     files = {}
-    for name in (*recipes.STUDENTS, "outline"):
+    for name in (*recipes.CLASSIFIERS, "outline"):
         network = networks.outliner() if name == "outline" else networks.classifier(name)
         networks.load_variables(network.weights, work / f"{name}.safetensors")
         files[f"{name}.tflite"] = export.to_litert(network if name == "outline" else networks.served(network))
@@ -65,8 +67,6 @@ def train(stages: list[str], work: Path, seed: int, minutes: float, batch_size: 
             if (work / f"{stage}.json").exists():
                 print(f"Already trained. Delete {work / stage}.json to train it again.", file=sys.stderr)
                 continue
-            if stage == "students" and not (work / "teacher.safetensors").exists():
-                raise DermappError("Train first: dermapp train teacher")
             recipe, steps, size = NETWORK_STAGES[stage]
             stage_seed = seed + list(NETWORK_STAGES).index(stage)
             recipe(recipes.Run(table, work, fitting.Budget(steps, minutes), batch_size or size, stage_seed))
@@ -80,4 +80,4 @@ def train(stages: list[str], work: Path, seed: int, minutes: float, batch_size: 
             abcd_agreement.fit()
         else:
             calibration.calibrate(table, work)
-    print(f"Wrote {store.MODELS}. Run `dermapp evaluate` to bring the scores and cards up to date.", file=sys.stderr)
+    print(f"Wrote {store.MODELS}. Run `dermapp evaluate` to bring the scores and figures up to date.", file=sys.stderr)

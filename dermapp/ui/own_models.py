@@ -33,7 +33,8 @@ def _explore() -> None:
     table = scores.judged(scores.read(name))
     melanoma = table["label"] == "MEL"
     st.caption(
-        "The slider and the ROC curve are for melanoma against everything else. The slider starts at the model's own threshold."
+        "The slider and the ROC curve are for melanoma against everything else. The slider starts at the "
+        "model's own threshold."
     )
     start = store.manifest()["models"][model]["thresholds"]["melanoma"]
     curves.threshold_slider(melanoma, table[f"{model}_MEL"], f"threshold_{model}", start)
@@ -47,7 +48,7 @@ def _explore() -> None:
     st.download_button(
         "Download these scores (CSV)", (store.EVALUATIONS / f"{name}.csv").read_bytes(), f"{name}.csv", "text/csv"
     )
-    st.code("dermapp evaluate scores cards", "bash")
+    st.code("dermapp evaluate scores figures", "bash")
 
 
 def show_robustness() -> None:

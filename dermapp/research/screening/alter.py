@@ -7,7 +7,7 @@ from numpy.random import Generator
 from dermapp import artefacts
 from dermapp.images import Pixels
 from dermapp.inputs import SIDE, square
-from dermapp.research.screening.drawn import any_colour, as_pixels, words
+from dermapp.research.screening.drawn import any_colour, as_pixels, clouds, words
 
 
 def crop(rgb: Pixels, rng: Generator, smallest: float) -> Pixels:
@@ -35,6 +35,29 @@ def enlarged(part: Pixels, rng: Generator) -> Pixels:
     turn = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), rng.uniform(1, 1.5))
     tiled = cv2.warpAffine(detail, turn, (SIDE, SIDE), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT_101)
     return as_pixels(whole + np.clip(tiled, -12, 12) * rng.uniform(0.4, 1.2))
+
+
+def quilted(part: Pixels, rng: Generator) -> Pixels:
+    """A full frame of a crop's texture at about its own scale, from two tilings so that no symmetry shows."""
+    turns = (cv2.getRotationMatrix2D((0, 0), angle, rng.uniform(1, 2.2)) for angle in rng.uniform(0, 360, 2))
+    first, second = (
+        cv2.warpAffine(part, turn, (SIDE, SIDE), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT_101)
+        for turn in turns
+    )
+    share = np.clip(0.5 + 2 * clouds(rng, 6), 0, 1)
+    return cv2.blendLinear(first, second, share, 1 - share)
+
+
+def roughened(rgb: Pixels, rng: Generator) -> Pixels:
+    """With the skin's texture brought out, as a harder lens does, and at times the gel's air bubbles."""
+    texture = rgb - cv2.GaussianBlur(rgb.astype(np.float32), (0, 0), rng.uniform(1.5, 6))
+    rough = rgb + np.clip(texture, -15, 15) * rng.uniform(0, 2)
+    if rng.random() < 0.4:
+        rims = np.zeros(rgb.shape[:2], np.uint8)
+        for centre in rng.integers(len(rgb), size=(rng.integers(1, 25), 2)).tolist():
+            cv2.circle(rims, centre, int(np.exp(rng.uniform(0, 2.4))), rng.uniform(25, 90), 1, cv2.LINE_AA)
+        rough += cv2.GaussianBlur(rims, (0, 0), rng.uniform(0.5, 1.3))[..., None]
+    return as_pixels(rough)
 
 
 def grainy(rgb: Pixels, rng: Generator) -> Pixels:

@@ -21,7 +21,7 @@ def any_colour(rng: Generator) -> tuple[int, ...]:
     return tuple(rng.integers(0, 256, 3).tolist())
 
 
-def _clouds(rng: Generator, cells: int) -> Floats:
+def clouds(rng: Generator, cells: int) -> Floats:
     """Smooth noise of about unit spread, with `cells` bumps across the frame."""
     return cv2.resize(rng.standard_normal((cells, cells), np.float32), (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
 
@@ -66,10 +66,10 @@ def page(rng: Generator, inset: Pixels) -> Pixels:
 
 def tissue(rng: Generator) -> Pixels:
     """A stained section: eosin's pink fibres, haematoxylin's violet nuclei and clear gaps."""
-    fibres = sum(_clouds(rng, cells) * rng.uniform(0.05, 0.25) for cells in (5, 16, 50, 140))
-    filled = np.clip(4 * (_clouds(rng, int(rng.integers(3, 24))) + _clouds(rng, 40) / 3 + rng.uniform(0, 2)), 0, 1)
+    fibres = sum(clouds(rng, cells) * rng.uniform(0.05, 0.25) for cells in (5, 16, 50, 140))
+    filled = np.clip(4 * (clouds(rng, int(rng.integers(3, 24))) + clouds(rng, 40) / 3 + rng.uniform(0, 2)), 0, 1)
     nuclei = np.zeros((SIDE, SIDE), np.uint8)
-    radius, crowding = rng.uniform(0.8, 4.5), _clouds(rng, 6)
+    radius, crowding = rng.uniform(0.8, 4.5), clouds(rng, 6)
     for x, y in rng.integers(SIDE, size=(int(rng.uniform(800, 3000) / radius**1.5), 2)).tolist():
         if crowding[y, x] > rng.normal(0, 0.6):
             axes = round(radius * rng.uniform(0.8, 1.7)), round(radius * rng.uniform(0.6, 1))
@@ -89,7 +89,7 @@ def radiograph(rng: Generator) -> Pixels:
         solid = index < 2 or rng.random() < 0.4
         cv2.ellipse(layer, centre, axes, rng.uniform(0, 180), 0, 360, 255, -1 if solid else int(rng.integers(2, 12)))
         density += cv2.GaussianBlur(layer, (0, 0), rng.uniform(0.6, 4)) * rng.uniform(0.3 if index < 2 else -0.3, 0.6)
-    density *= 1 + 0.1 * _clouds(rng, 30) + 0.05 * _clouds(rng, SIDE)
+    density *= 1 + 0.1 * clouds(rng, 30) + 0.05 * clouds(rng, SIDE)
     return tinted(as_pixels(density * 255 / max(density.max(), 1)), rng)
 
 
@@ -107,12 +107,12 @@ def pattern(rng: Generator) -> Pixels:
     style = rng.integers(4)
     if style == 0:
         cells = int(rng.choice([8, 30, 100, SIDE, SIDE]))
-        noise = np.dstack([_clouds(rng, cells) for _ in range(3)])
+        noise = np.dstack([clouds(rng, cells) for _ in range(3)])
         return as_pixels((first if rng.random() < 0.5 else 128) + noise * rng.uniform(12, 80))
     if style == 1:
         y, x = np.mgrid[:SIDE, :SIDE] * np.exp(rng.uniform(-4.5, -0.3))
         angle = rng.uniform(0, np.pi) * (rng.random() < 0.5)
-        wave = np.sin(x * np.cos(angle) + y * np.sin(angle) + _clouds(rng, 5) * rng.choice([0, 0, 2]))
+        wave = np.sin(x * np.cos(angle) + y * np.sin(angle) + clouds(rng, 5) * rng.choice([0, 0, 2]))
         wave = wave * np.sin(y) if rng.random() < 0.4 else wave
         return as_pixels(first + (second - first) * np.clip(0.5 + wave * rng.choice([0.5, 20]), 0, 1)[..., None])
     canvas = np.full((SIDE, SIDE, 3), first if style == 2 else 250, np.uint8)

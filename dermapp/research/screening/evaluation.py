@@ -10,7 +10,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 import pandas as pd
-import pydicom
+from pydicom.pixels.utils import pixel_array
 from tqdm import tqdm
 
 from dermapp import datasets, images, scores, screening
@@ -22,12 +22,11 @@ from dermapp.research.screening.examples import generator
 
 KINDS = ("photo", "screenshot", "xray", "slide", "blank", "blurred", "bare_skin")
 _PHOTOS = ("china.jpg", "flower.jpg")
-#: pydicom ships no radiograph, so its CT, MR and ultrasound images stand in. Its two slides are stained tissue.
+#: pydicom ships no radiograph, so its CT, MR and ultrasound images stand in.
 _SCANS = (
     *("693_J2KI", "CT_small", "J2K_pixelrep_mismatch", "examples_overlay"),
     *("examples_jpeg2k", "examples_palette", "examples_ybr_color"),
 )
-_SLIDES = ("SC_jpeg_no_color_transform", "SC_rgb_jpeg_app14_dcmd")
 _SEED = 1
 
 
@@ -46,7 +45,8 @@ def _with_crops(name: str, kind: str, origin: str, rgb: Pixels, count: int) -> I
 
 
 def _dicom(name: str) -> Pixels:
-    array = pydicom.pixels.pixel_array(path := str(files("pydicom") / "data" / "test_files" / f"{name}.dcm"), index=0)
+    path = str(files("pydicom") / "data" / "test_files" / f"{name}.dcm")
+    array = pixel_array(path, index=0)
     if array.ndim == 3 or array.dtype == np.uint8:
         return images.load(path).pixels
     low, high = np.percentile(array[array > array.min()], [1, 99.5])
@@ -57,8 +57,6 @@ def _from_packages() -> Iterator[Probe]:
     for name in _PHOTOS:
         rgb = images.load((files("sklearn") / "datasets" / "images" / name).read_bytes()).pixels
         yield from _with_crops(name, "photo", "scikit-learn", rgb, 2)
-    for name in _SLIDES:
-        yield from _with_crops(name, "slide", "pydicom", _dicom(name), 4)
     for name in _SCANS:
         rgb = _dicom(name)
         yield Probe(name, "xray", "pydicom", name, rgb)

@@ -100,6 +100,25 @@ def _bare_skin(row: Any, rng: Generator) -> Pixels | None:
     return None if skin is None else _retaken(alter.enlarged(skin, rng), rng)
 
 
+def _cropped_by_user(rgb: Pixels, rng: Generator) -> Pixels:
+    """As a crop of a sharp JPEG original looks: its blocks and its texture are enlarged with it."""
+    side = int(rng.integers(110, SIDE + 1))
+    small = cv2.resize(alter.roughened(rgb, rng), (side, side), interpolation=cv2.INTER_AREA)
+    return _retaken(augment.resave(small, int(rng.integers(70, 98))), rng)
+
+
+def _rough(row: Any, rng: Generator) -> Pixels:
+    rgb = _read(row.path)
+    return _cropped_by_user(square(alter.close_up(rgb, _mask(row), rng)) if rng.random() < 0.3 else rgb, rng)
+
+
+def _rough_skin(row: Any, rng: Generator) -> Pixels | None:
+    skin = augment.bare_skin(_read(row.path), _mask(row), rng, 40)
+    if skin is None:
+        return None
+    return _cropped_by_user((alter.quilted if rng.random() < 0.6 else alter.enlarged)(skin, rng), rng)
+
+
 def _page(row: Any, rng: Generator) -> Pixels:
     return drawn.page(rng, _read(row.path))
 
@@ -131,6 +150,8 @@ _RECIPES = (
     ("dermoscopy", _framed, False, 600),
     ("blurred", _blurred, False, 1000),
     ("bare_skin", _bare_skin, True, 2800),
+    ("dermoscopy", _rough, True, 1300),
+    ("bare_skin", _rough_skin, True, 2400),
     ("not_skin", _page, False, 400),
 )
 

@@ -1,0 +1,17 @@
+import numpy as np
+import pytest
+
+from dermapp import predict
+from dermapp.research import calibration
+
+
+def test_a_known_distortion_is_undone():
+    rng = np.random.default_rng(0)
+    honest = rng.normal(0, 2, (5000, 7))
+    truth = np.argmax(honest + rng.gumbel(size=honest.shape), axis=1)
+    distorted = 2 * honest + np.arange(7)
+    model = calibration.fit(distorted, truth)
+    probabilities = predict.calibrated(distorted, model)
+    assert np.abs(probabilities - predict.softmax(honest)).mean() < 0.01
+    assert np.mean(probabilities[truth == 0, 0] >= model["thresholds"]["melanoma"]) == pytest.approx(0.95, abs=0.002)
+    assert sum(total for _, total in model["track_record"]) == 5000

@@ -1,0 +1,83 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+
+import dermapp
+from dermapp import analysis, images, store
+from dermapp.classes import CLASSES
+from dermapp.preprocess import STEPS, Pipeline
+
+
+@pytest.fixture(scope="module")
+def result(melanoma):
+    return dermapp.analyze(melanoma)
+
+
+def test_the_melanoma_is_flagged_and_the_nevus_is_not(result, nevus):
+    assert "melanoma" in result.flagged_for
+    assert dermapp.analyze(nevus).verdict.sentence == "No flag. This does not exclude cancer."
+
+
+def test_both_models_answer_over_seven_classes(result):
+    assert list(result.predictions) == ["cnn", "classical"]
+    for prediction in result.predictions.values():
+        assert tuple(prediction.probabilities) == CLASSES
+        assert sum(prediction.probabilities.values()) == pytest.approx(1)
+    assert result.predictions["cnn"].gradcams[0].network == "EfficientNet-B0"
+    assert not result.predictions["classical"].gradcams
+    assert result.predictions["classical"].drivers[0][0] in result.reading.measurements.row
+
+
+@pytest.mark.parametrize("step", STEPS)
+def test_a_step_moves_the_reading_but_never_the_verdict(data, step):
+    hairy = dermapp.analyze(data / "ph2/images/IMD003.jpg")
+    changed = hairy.under(Pipeline.of(step))
+    assert changed.verdict == hairy.verdict
+    assert changed.reading.measurements.row != hairy.reading.measurements.row
+    assert changed.predictions["cnn"].probabilities != hairy.predictions["cnn"].probabilities
+
+
+def test_turning_and_mirroring_turn_the_outline_and_map_and_keep_the_answer(result):
+    def move(array):
+        return np.rot90(array)[::-1]
+
+    moved = dermapp.analyze(move(result.picture.pixels))
+    for name, prediction in result.predictions.items():
+        assert moved.predictions[name].probabilities == pytest.approx(prediction.probabilities, abs=0.01)
+    assert (moved.reading.mask != move(result.reading.mask)).mean() < 0.002
+    maps = [one.predictions["cnn"].gradcams[0].heat("MEL", one.reading.mask.shape) for one in (result, moved)]
+    np.testing.assert_allclose(move(maps[0]), maps[1], atol=0.02)
+
+
+def test_a_lesion_off_the_frame_is_incomplete_and_still_predicted(result):
+    cut = dermapp.analyze(result.picture.pixels[:, 250:])
+    assert analysis.INCOMPLETE in cut.warnings
+    assert cut.to_dict()["features"]["incomplete"]
+    assert cut.flagged is not None
+
+
+def test_a_refusal_or_an_error_has_a_reason_and_no_predictions(result, tmp_path):
+    grey = np.repeat(result.picture.pixels[..., 1:2], 3, axis=2)
+    for source, status in ((grey, "refused"), (tmp_path / "absent.jpg", "error"), (tmp_path, "error")):
+        printed = dermapp.analyze(source).to_dict()
+        assert (printed["status"], printed["flagged"]) == (status, None)
+        assert printed["reason"].endswith(".")
+        assert "predictions" not in printed
+
+
+def test_threads_each_get_their_own_result(data):
+    pictures = [images.load(path) for path in sorted((data / "ham10000/images").iterdir())[:6]]
+    alone = [dermapp.analyze(picture).to_dict() for picture in pictures]
+    with ThreadPoolExecutor(6) as pool:
+        assert [one.to_dict() for one in pool.map(dermapp.analyze, pictures)] == alone
+
+
+@pytest.mark.parametrize(("content", "fault"), [(None, "missing"), (b"junk", "damaged")])
+def test_bad_weights_are_named_by_hash(content, fault, tmp_path, monkeypatch):
+    name, digest = next(iter(store.manifest()["files"].items()))
+    monkeypatch.setattr(store, "MODELS", tmp_path)
+    if content:
+        (tmp_path / name).write_bytes(content)
+    with pytest.raises(dermapp.DermappError, match=rf"{name} \(SHA-256 {digest[:12]}\) is {fault}"):
+        analysis.check_weights()

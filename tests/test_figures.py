@@ -1,0 +1,54 @@
+import pandas as pd
+import pytest
+
+from dermapp import benchmarks, figures, metrics, scores, store
+from dermapp.research import trials
+
+
+def test_every_saved_figure_follows_from_the_saved_scores(monkeypatch):
+    monkeypatch.setattr(metrics, "RESAMPLES", 1)
+
+    def values(tables):
+        return {
+            (key, row.name, column): cell.value
+            for key, table in tables.items()
+            for row in table.rows
+            for column, cell in row.cells.items()
+        }
+
+    assert values(figures.compute()) == pytest.approx(values(benchmarks.own_tables()), abs=1e-4)
+
+
+def test_the_saved_scores_are_those_of_the_shipped_models(data):
+    for saved in scores.judged(scores.read("isic2018_test")).sample(5, random_state=0).to_dict("records"):
+        path = data / "isic2018_test/ISIC2018_Task3_Test_Input" / f"{saved['image']}.jpg"
+        (row,) = trials.score({"path": path, "mask": None})
+        assert [row["cnn_MEL"], row["classical_MEL"]] == pytest.approx(
+            [saved["cnn_MEL"], saved["classical_MEL"]], abs=0.02
+        )
+
+
+@pytest.mark.parametrize(
+    ("table", "row", "column", "least"),
+    [
+        ("headline", "Balanced accuracy, 7 classes", "CNN", 0.70),
+        ("headline", "Balanced accuracy, 7 classes", "Classical", 0.45),
+        ("outline", "PH2", "Mean Dice", 0.88),
+    ],
+)
+def test_the_shipped_models_clear_the_floor(table, row, column, least):
+    assert benchmarks.own_tables()[table][row][column].value >= least
+
+
+def test_the_thresholds_give_95_percent_sensitivity_on_validation_data():
+    table = scores.judged(pd.concat([scores.read("validation"), scores.read("held_out")]))
+    assert table.loc[table["label"] == "MEL", "cnn_melanoma_flag"].mean() == pytest.approx(0.95, abs=0.01)
+
+
+def test_all_sixteen_toggle_combinations_were_measured():
+    assert len(benchmarks.own_tables()["toggles"].rows) == 16
+    assert benchmarks.toggle_auc(("hair", "equalize"), "cnn") != benchmarks.toggle_auc((), "cnn")
+
+
+def test_the_models_folder_stays_under_80_mb():
+    assert sum(path.stat().st_size for path in store.MODELS.rglob("*") if path.is_file()) < 80e6

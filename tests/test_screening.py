@@ -1,0 +1,111 @@
+import cv2
+import numpy as np
+import pandas as pd
+import pytest
+import safetensors.numpy
+
+from dermapp import artefacts, example, images, runtime, screening, store
+from dermapp.errors import RefusedImage
+from dermapp.inputs import square
+from dermapp.research.screening import alter, drawn, examples, heads
+from dermapp.research.screening.cache import CachedNetwork
+
+
+@pytest.fixture(scope="module")
+def lesion():
+    return example.draw(example.Drawing())[0]
+
+
+def reason(rgb):
+    with pytest.raises(RefusedImage) as refusal:
+        screening.screen(rgb)
+    return str(refusal.value)
+
+
+def test_the_drawn_example_is_judged(lesion):
+    assert screening.screen(lesion) in ((), (screening.CLINICAL,))
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (95, 600), (600, 2)])
+def test_a_tiny_image_is_refused(lesion, shape):
+    assert reason(cv2.resize(lesion, shape)) == screening.TOO_SMALL
+
+
+@pytest.mark.parametrize("colour", [(0, 0, 0), (255, 255, 255), (225, 175, 155)])
+def test_a_blank_frame_is_refused(colour):
+    assert reason(alter.grainy(np.full((300, 400, 3), colour, np.uint8), np.random.default_rng(0))) == screening.BLANK
+
+
+def test_grey_content_in_an_rgb_file_is_refused(lesion):
+    assert reason(np.dstack([lesion[..., 1]] * 3)) == screening.GREYSCALE
+
+
+@pytest.mark.parametrize("draw", [drawn.tissue, drawn.radiograph, drawn.pattern])
+def test_what_is_not_skin_is_refused(draw):
+    assert reason(draw(np.random.default_rng(7))) == screening.FAULTS["not_skin"]
+
+
+def test_a_screenshot_is_refused(lesion):
+    assert reason(drawn.page(np.random.default_rng(7), lesion)) == screening.FAULTS["not_skin"]
+
+
+def test_noise_is_refused():
+    assert reason(np.random.default_rng(0).integers(0, 256, (450, 600, 3), np.uint8)) == screening.FAULTS["not_skin"]
+
+
+def test_turns_and_mirrors_are_described_alike(lesion):
+    network, squared = runtime.network(screening.NETWORK_FILE), square(lesion)
+    expected = screening.describe(squared, network)
+    for side in (squared, squared[::-1]):
+        for turns in range(4):
+            np.testing.assert_array_equal(screening.describe(np.rot90(side, turns).copy(), network), expected)
+
+
+def test_real_dermoscopy_passes_with_rings_rulers_and_ink(melanoma, nevus):
+    rng = np.random.default_rng(0)
+    for path in (melanoma, nevus):
+        rgb = images.load(path).pixels
+        assert screening.screen(rgb) == screening.screen(square(rgb)) == ()
+        for marked in (artefacts.ring(rgb, rng)[0], artefacts.ruler(rgb, rng), artefacts.ink(rgb, rng)):
+            screening.screen(marked)
+
+
+def test_a_melanoma_that_overflows_the_frame_is_judged(melanoma):
+    screening.screen(images.load(melanoma).pixels[120:330, 160:440].copy())
+
+
+def test_a_badly_blurred_lesion_is_refused(melanoma):
+    assert reason(cv2.GaussianBlur(images.load(melanoma).pixels, (0, 0), 10)) == screening.FAULTS["blurred"]
+
+
+def test_bare_skin_is_refused(nevus):
+    assert reason(images.load(nevus).pixels[:110, :110].copy()) == screening.FAULTS["bare_skin"]
+
+
+def test_clinical_photos_get_the_warning(data):
+    warnings = [screening.screen(images.load(path).pixels) for path in examples.clinical_photos()]
+    assert warnings.count((screening.CLINICAL,)) >= 0.8 * len(warnings)
+
+
+def test_fitted_heads_name_each_fault_and_spare_dermoscopy():
+    rng = np.random.default_rng(0)
+    labels = np.repeat(["dermoscopy", "dermoscopy", *screening.HEADS], 300)
+    means = {label: rng.normal(0, 0.6, 970) for label in ("dermoscopy", *screening.HEADS)}
+    features = np.array([means[label] for label in labels]) + rng.normal(size=(len(labels), 970))
+    split = np.where(np.arange(len(labels)) < 300, "validation", "train")
+    fitted = heads.fit(features, pd.DataFrame({"label": labels, "recipe": "plain", "split": split}))
+    assert fitted.judge(means["dermoscopy"]) == ()
+    assert fitted.judge(means["clinical"]) == (screening.CLINICAL,)
+    for fault, sentence in screening.FAULTS.items():
+        with pytest.raises(RefusedImage, match=sentence):
+            fitted.judge(means[fault] + rng.normal(size=970))
+    np.testing.assert_array_equal(safetensors.numpy.load(heads.to_bytes(fitted))["axes"], fitted.usual.axes)
+
+
+def test_the_cache_gives_the_networks_own_answers(lesion, tmp_path):
+    content, squared = store.read(screening.NETWORK_FILE), square(lesion)
+    first = CachedNetwork(content, tmp_path)
+    first(squared)
+    first.save()
+    for rgb in (squared, 255 - squared):
+        np.testing.assert_array_equal(CachedNetwork(content, tmp_path)(rgb), runtime.Network(content)(rgb))
