@@ -11,7 +11,7 @@ __all__ = ["Analysis", "DermappError", "analyze"]
 
 
 def __getattr__(name: str) -> Any:
-    """Import the pipeline on first use, so that `dermapp --help` and training workers don't load the models' runtime."""
+    """Import the pipeline on first use, so that `dermapp --help` does not wait for it."""
     if name not in __all__:
         raise AttributeError(f"module 'dermapp' has no attribute {name!r}")
     from dermapp import analysis

@@ -4,10 +4,10 @@ import argparse
 import os
 import sys
 
-from dermapp.commands import analyze, benchmarks, data, evaluate, reproduce, train
+from dermapp.commands import analyze, benchmarks, evaluate, train
 from dermapp.errors import DermappError
 
-COMMANDS = (analyze, benchmarks, train, evaluate, reproduce, data)
+COMMANDS = (analyze, benchmarks, train, evaluate)
 
 
 def _dashboard(arguments: argparse.Namespace) -> int:

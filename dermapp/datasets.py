@@ -121,7 +121,7 @@ def isic2016_test() -> pd.DataFrame:
 
 
 def ph2() -> pd.DataFrame:
-    """Adds the dermatologists' labels: `diagnosis` (0 common, 1 atypical, 2 melanoma), `asymmetry`, structures, colours."""
+    """Adds the dermatologists' `diagnosis` (0 common, 1 atypical, 2 melanoma), `asymmetry`, structures, colours."""
     path = root() / "ph2" / "PH2_dataset.txt"
     if not path.is_file():
         raise DermappError(f"The dataset table {path} is missing.")

@@ -154,19 +154,21 @@ def _raster(data: bytes, side: int) -> tuple[Pixels, tuple[int, int], int, None]
 
 def _dicom(data: bytes, side: int) -> tuple[Pixels, tuple[int, int], int, float | None]:
     import pydicom  # a third of a second, which other formats need not pay
+    from pydicom.pixels.processing import apply_color_lut
+    from pydicom.pixels.utils import pixel_array
 
     dataset = pydicom.dcmread(io.BytesIO(data))
     if "Rows" not in dataset or "PixelData" not in dataset:
         raise UnreadableImage("The DICOM file holds no image, or is truncated.")
     _check_pixels(dataset.Columns, dataset.Rows)
-    array, bits = pydicom.pixels.pixel_array(dataset, index=0), dataset.BitsStored
+    array, bits = pixel_array(dataset, index=0), dataset.BitsStored
     if dataset.PhotometricInterpretation == "PALETTE COLOR":
-        array = pydicom.pixels.apply_color_lut(array, dataset)
+        array = apply_color_lut(array, dataset)
         bits = 8 * array.itemsize
     image = Image.fromarray((array >> max(bits - 8, 0)).astype(np.uint8))
     # One scale serves both axes, so pixels that are not square give none.
     spacing = [float(step) for step in dataset.get("PixelSpacing") or ()]
-    scale = spacing[0] if len(spacing) == 2 and spacing[0] > 0 and np.isclose(*spacing, rtol=0.01) else None
+    scale = spacing[0] if len(spacing) == 2 and spacing[0] > 0 and np.isclose(spacing[0], spacing[1], 0.01) else None
     return _to_srgb(image, dataset.get("ICCProfile"), side), image.size, int(dataset.get("NumberOfFrames") or 1), scale
 
 

@@ -82,36 +82,3 @@ def share(hits: Any, lesions: Any) -> Figure:
     middle, reach = value + z**2 / (2 * n), z * np.sqrt(value * (1 - value) / n + z**2 / (4 * n**2))
     low, high = np.clip(np.array([middle - reach, middle + reach]) / (1 + z**2 / n), 0, 1)
     return Figure(value, float(low), float(high), len(hits))
-
-
-def rates(positive: Floats, called: Floats) -> dict[str, float]:
-    """The measures of a two-by-two table. Precision is 0 where nothing is called positive, as in scikit-learn."""
-    tn, fp, fn, tp = np.bincount(2 * positive + called, minlength=4).tolist()
-    sensitivity, specificity = tp / (tp + fn), tn / (tn + fp)
-    return {
-        "accuracy": (tp + tn) / len(positive),
-        "sensitivity": sensitivity,
-        "specificity": specificity,
-        "precision": tp / max(tp + fp, 1),
-        "f1": 2 * tp / (2 * tp + fp + fn),
-        "balanced_accuracy": (sensitivity + specificity) / 2,
-    }
-
-
-def draws(measure: Callable[..., Any], *columns: Any, lesions: Any, strata: Any = None) -> list[Any]:
-    """`measure` on each of `bootstrap`'s resamples, for many measures at once or for paired differences."""
-    results = []
-
-    def keep(*arrays: Any) -> float:
-        results.append(measure(*arrays))
-        return 0.0
-
-    bootstrap(keep, *columns, lesions=lesions, strata=strata)
-    return results[:RESAMPLES]
-
-
-def rank_auc(positive: Floats, score: Floats) -> float:
-    """The same value as `auc`, by counting pairs: quicker, for tens of thousands of resamples."""
-    negatives, positives = np.sort(score[~positive]), score[positive]
-    below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
-    return float(below.mean() / (2 * len(negatives)))

@@ -3,14 +3,12 @@
 import streamlit as st
 
 from dermapp.errors import DermappError
-from dermapp.ui import own_models, paper_tables
+from dermapp.ui import own_models
 
 SECTIONS = {
     "Our models": own_models.show_accuracy,
     "Robustness": own_models.show_robustness,
     "Outline, ABCD and screening": own_models.show_other_stages,
-    "The four papers": paper_tables.show_papers,
-    "Leaderboard": paper_tables.show_leaderboard,
 }
 
 st.subheader("Benchmarks")

@@ -1,1 +1,1 @@
-"""One file a subcommand. Each has `configure(parser)` and `run(arguments) -> exit code`, and imports its work in `run`."""
+"""One file a subcommand: each has `configure(parser)` and `run(arguments)`, and imports its work in `run`."""

@@ -42,8 +42,9 @@ def _one(job: tuple[Path, str], settings: dict[str, Any], out: Path | None) -> d
         cnn = analysis.predictions["cnn"]
         overlay = cnn.gradcams[0].overlay(analysis.reading.pixels, cnn.label)
         for kind, pixels in (("mask", analysis.reading.mask.astype("uint8") * 255), ("gradcam", overlay)):
-            result[kind] = str(out / f"{stem}_{kind}.png")
-            write_whole(Path(result[kind]), to_png(pixels))
+            path = out / f"{stem}_{kind}.png"
+            result[kind] = str(path)
+            write_whole(path, to_png(pixels))
     return result
 
 

@@ -11,7 +11,9 @@ from dermapp.files import write_whole
 def record(files: dict[str, bytes] | None = None, **sections: Any) -> None:
     """Save files with their hashes, and replace the named top-level sections of the manifest."""
     path = store.MODELS / "manifest.json"
-    content = json.loads(path.read_bytes()) if path.exists() else {"version": store.MANIFEST_VERSION, "files": {}}
+    content: dict[str, Any] = (
+        json.loads(path.read_bytes()) if path.exists() else {"version": store.MANIFEST_VERSION, "files": {}}
+    )
     for name, data in (files or {}).items():
         write_whole(store.MODELS / name, data)
         content["files"][name] = hashlib.sha256(data).hexdigest()
