@@ -70,7 +70,7 @@ class Feed:
         """Write the images of batch number `step` into `out`, and return their targets."""
         rng = np.random.default_rng([self.seed, step])
         array = np.load(self.squares, mmap_mode="r")
-        targets = []
+        targets: list[Floats] = []
         for slot, index in enumerate(rng.choice(len(self.weights), self.batch_size, p=self.weights)):
             rgb, target = self._example(array, rng, index)
             if slot and rng.random() < self.mixup:
