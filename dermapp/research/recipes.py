@@ -51,14 +51,14 @@ def _cross_entropy(target: Any, logits: Any) -> Any:
     return -ops.mean(ops.sum(target * ops.log_softmax(logits), axis=-1))
 
 
-class _Supervised(keras.Model):
+class Classifying(keras.Model):
     def compute_loss(
         self, x: Any = None, y: Any = None, y_pred: Any = None, sample_weight: Any = None, training: bool = True
     ) -> Any:
         return _cross_entropy(y, y_pred[0])
 
 
-class _Outlining(keras.Model):
+class Outlining(keras.Model):
     def compute_loss(
         self, x: Any = None, y: Any = None, y_pred: Any = None, sample_weight: Any = None, training: bool = True
     ) -> Any:
@@ -76,7 +76,7 @@ def _transformer_rates(network: keras.Model, top: float) -> dict[int, float]:
 
 def classify(name: str, run: Run) -> None:
     network = networks.classifier(name)
-    model = _Supervised(network.input, network.outputs)
+    model = Classifying(network.input, network.outputs)
     rates = _transformer_rates(network, 1.5e-4) if name == "dinov2" else {}
     feed = run.feed(splits.sampling_weights(run.train), mixup=0.3)
     run.fit(name, model, [rates.get(id(v), 8e-4) for v in model.trainable_variables], feed, [network])
@@ -84,7 +84,7 @@ def classify(name: str, run: Run) -> None:
 
 def outline(run: Run) -> None:
     network = networks.outliner()
-    model = _Outlining(network.input, network.output)
+    model = Outlining(network.input, network.output)
     masked = run.train[run.train["mask"].notna()]
     # Half of HAM10000 is small nevi from one camera, which would crowd out the hard outlines.
     weights = masked["source"].map({"isic2019": 5.0, "vidir_molemax": 0.4}).fillna(1.0)
