@@ -98,10 +98,10 @@ class Analysis:
         }
 
 
-def read(picture: Picture, pipeline: Pipeline, mask: Mask | None = None) -> Reading:
-    """Preprocess, outline (unless given a `mask`), measure, predict and explain."""
+def read(picture: Picture, pipeline: Pipeline) -> Reading:
+    """Preprocess, outline, measure, predict and explain."""
     pixels = pipeline(picture.pixels)
-    mask = segment.outline(pixels) if mask is None else mask
+    mask = segment.outline(pixels)
     measurements = features.measure(pixels, mask, picture.shrink, picture.mm_per_pixel)
     predictions = {name: predict.predict(name, pixels, measurements.row) for name in store.manifest()["models"]}
     return Reading(pipeline, pixels, mask, measurements, predictions)
@@ -126,12 +126,11 @@ def analyze(
         picture = images.load(source, name)
     except UnreadableImage as error:
         return Analysis(name or "image", "error", str(error))
-    chances = segment.probability(picture.pixels)
     try:
         warnings = picture.notes + screening.screen(picture.pixels)
     except RefusedImage as refusal:
         return Analysis(picture.name, "refused", str(refusal), picture.notes, picture)
-    untouched = read(picture, Pipeline(), segment.to_mask(chances, picture.pixels.shape))
+    untouched = read(picture, Pipeline())
     warnings += (INCOMPLETE,) if untouched.measurements.abcd.incomplete else ()
     verdict = predict.verdict(untouched.predictions)
     return Analysis(picture.name, "ok", None, warnings, picture, verdict, untouched).under(pipeline)

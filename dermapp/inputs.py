@@ -51,3 +51,10 @@ class Pose:
 
     def undo(self, array: Floats) -> Floats:
         return np.ascontiguousarray(self._flip(array.swapaxes(0, 1) if self.transpose else array))
+
+
+def posed(rgb: Pixels) -> tuple[Pixels, Pose]:
+    """The image's square in its one pose, and that pose, to undo on whatever is computed from it."""
+    squared = square(rgb)
+    pose = Pose.of(squared)
+    return pose.apply(squared), pose

@@ -9,7 +9,7 @@ from dermapp import classical, runtime, store
 from dermapp.classes import CLASSES, CONCERNS
 from dermapp.explain import GradCam
 from dermapp.images import Floats, Pixels
-from dermapp.inputs import Pose, network_input, square
+from dermapp.inputs import network_input, posed
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,9 +66,8 @@ def confidence_band(confidence: Floats | float) -> Floats:
 
 def run_networks(rgb: Pixels, networks: list[dict[str, Any]]) -> tuple[Floats, tuple[GradCam, ...]]:
     """Each network's logits, a row each, and its Grad-CAM."""
-    squared = square(rgb)
-    pose = Pose.of(squared)
-    pixels = network_input(pose.apply(squared))
+    squared, pose = posed(rgb)
+    pixels = network_input(squared)
     outputs = [runtime.network(network["file"])(pixels) for network in networks]
     maps = (GradCam(network["title"], pose.undo(output[-1])) for network, output in zip(networks, outputs, strict=True))
     return np.stack([output[0] for output in outputs]), tuple(maps)

@@ -13,7 +13,7 @@ import safetensors.numpy
 from dermapp import runtime, store
 from dermapp.errors import RefusedImage
 from dermapp.images import Floats, Pixels
-from dermapp.inputs import Pose, square
+from dermapp.inputs import posed, square
 
 NETWORK_FILE, HEADS_FILE = "screen.tflite", "screen.safetensors"
 MIN_SIDE = 96
@@ -95,9 +95,9 @@ def check_rules(rgb: Pixels) -> None:
 
 def describe(rgb: Pixels, network: runtime.Network) -> Floats:
     """The network's features, then the pixel measures. Colours are left as they are, since they are evidence."""
-    squared = square(rgb)
-    posed = Pose.of(squared).apply(squared)
-    return np.concatenate([network(posed)[0], np.log(np.array(_detail(posed) + _contrast(posed), np.float32) + 0.05)])
+    squared, _ = posed(rgb)
+    measures = np.array(_detail(squared) + _contrast(squared), np.float32)
+    return np.concatenate([network(squared)[0], np.log(measures + 0.05)])
 
 
 def _detail(squared: Pixels) -> list[float]:

@@ -5,14 +5,13 @@ import numpy as np
 
 from dermapp import runtime, store
 from dermapp.images import Floats, Mask, Pixels
-from dermapp.inputs import Pose, network_input, square
+from dermapp.inputs import network_input, posed
 
 
 def probability(rgb: Pixels) -> Floats:
     """How likely each part of the frame is to be lesion, on a small square grid."""
-    squared = square(rgb)
-    pose = Pose.of(squared)
-    (logits,) = runtime.network(store.manifest()["outline"]["file"])(network_input(pose.apply(squared)))
+    squared, pose = posed(rgb)
+    (logits,) = runtime.network(store.manifest()["outline"]["file"])(network_input(squared))
     return 0.5 + 0.5 * np.tanh(pose.undo(logits[..., 0]) / 2)
 
 

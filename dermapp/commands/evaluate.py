@@ -3,6 +3,8 @@
 import argparse
 from pathlib import Path
 
+from dermapp.commands import chosen
+
 PARTS = ("scores", "stability", "toggles", "deletion", "screening", "abcd", "figures")
 
 
@@ -12,11 +14,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from dermapp.errors import DermappError
-
-    if unknown := sorted(set(arguments.parts) - set(PARTS)):
-        raise DermappError(f"Unknown part {', '.join(unknown)}: choose from {', '.join(PARTS)}.")
+    parts = chosen(arguments.parts, PARTS, "part")
     from dermapp.research.evaluate import evaluate
 
-    evaluate([part for part in PARTS if part in (arguments.parts or PARTS)], arguments.work)
+    evaluate(parts, arguments.work)
     return 0

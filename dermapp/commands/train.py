@@ -4,6 +4,8 @@ import argparse
 import math
 from pathlib import Path
 
+from dermapp.commands import chosen
+
 STAGES = ("outline", "efficientnet", "dinov2", "export", "abcd", "classical", "screening", "calibration")
 
 
@@ -18,12 +20,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from dermapp.errors import DermappError
-
-    if unknown := sorted(set(arguments.stages) - set(STAGES)):
-        raise DermappError(f"Unknown stage {', '.join(unknown)}: choose from {', '.join(STAGES)}.")
+    stages = chosen(arguments.stages, STAGES, "stage")
     from dermapp.research.train import train
 
-    stages = [stage for stage in STAGES if stage in (arguments.stages or STAGES)]
     train(stages, arguments.work, arguments.seed, arguments.minutes, arguments.batch_size)
     return 0

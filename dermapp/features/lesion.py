@@ -8,7 +8,7 @@ import numpy as np
 
 from dermapp.errors import DermappError
 from dermapp.images import Floats, Mask, Pixels
-from dermapp.inputs import SIDE, Pose, square
+from dermapp.inputs import SIDE, posed
 from dermapp.preprocess import shades_of_gray
 
 #: Exposure is scaled until the surrounding skin has this grey level, out of 1.
@@ -38,10 +38,8 @@ class Lesion:
             raise DermappError(f"Pass a bool mask of shape {rgb.shape[:2]}, not {mask.shape} of {mask.dtype}.")
         if not mask.any():
             raise DermappError("The mask is empty, so there is no lesion to measure.")
-        squared = square(rgb)
         self.size = np.array(rgb.shape[1::-1])
-        self.pose = Pose.of(squared)
-        self.rgb = self.pose.apply(squared)
+        self.rgb, self.pose = posed(rgb)
         true_size = self.size if aspect is None else self.size[1] * np.array([aspect, 1])
         self.stretch = (true_size[::-1] if self.pose.transpose else true_size) / SIDE
         self.mask = self.pose.apply(_squash(mask))

@@ -20,7 +20,7 @@ PRESETS = {
     "dinov2": "hf://facebook/dinov2-small",
 }
 #: The served transformer reads 14 × 14 patches instead of 16 × 16, for three quarters of the time.
-_TRANSFORMER_SIDES = {"dinov2": 196}
+_TRANSFORMER_SIDE = 196
 _MEAN, _STD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 
 
@@ -38,9 +38,9 @@ def _convolutional(name: str) -> keras.Model:
 
 def _feature_map(name: str, pixels: Any) -> Any:
     x = _normalised(pixels)
-    if name not in _TRANSFORMER_SIDES:
+    if name != "dinov2":
         return _convolutional(name)(x)
-    side = _TRANSFORMER_SIDES[name]
+    side = _TRANSFORMER_SIDE
     backbone = keras_hub.models.Backbone.from_preset(PRESETS[name], image_shape=(side, side, 3))
     x = layers.Resizing(side, side, dtype="float32")(x)
     return layers.Reshape((side // 14, side // 14, -1))(backbone({"images": x})[:, 1:])

@@ -36,14 +36,12 @@ class Run:
     def train(self) -> pd.DataFrame:
         return self.table[self.table["split"] == "train"]
 
-    def fit(
-        self, stage: str, model: keras.Model, rates: list[float], feed: batches.Feed, keep: list[keras.Model]
-    ) -> None:
-        checkpoint = self.work / f"{stage}.checkpoint"
+    def fit(self, network: keras.Model, model: keras.Model, rates: list[float], feed: batches.Feed) -> None:
+        """Train `model`, which is `network` with a loss, and save under the network's name."""
+        checkpoint = self.work / f"{network.name}.checkpoint"
         record = fitting.fit(model, rates, feed, self.budget, checkpoint)
-        for network in keep:
-            networks.save_variables(network.weights, self.work / f"{network.name}.safetensors", compact=True)
-        write_whole(self.work / f"{stage}.json", json.dumps(record))
+        networks.save_variables(network.weights, self.work / f"{network.name}.safetensors", compact=True)
+        write_whole(self.work / f"{network.name}.json", json.dumps(record))
         checkpoint.unlink(missing_ok=True)
 
 
@@ -79,7 +77,7 @@ def classify(name: str, run: Run) -> None:
     model = Classifying(network.input, network.outputs)
     rates = _transformer_rates(network, 1.5e-4) if name == "dinov2" else {}
     feed = run.feed(splits.sampling_weights(run.train), mixup=0.3)
-    run.fit(name, model, [rates.get(id(v), 8e-4) for v in model.trainable_variables], feed, [network])
+    run.fit(network, model, [rates.get(id(v), 8e-4) for v in model.trainable_variables], feed)
 
 
 def outline(run: Run) -> None:
@@ -88,4 +86,4 @@ def outline(run: Run) -> None:
     masked = run.train[run.train["mask"].notna()]
     # Half of HAM10000 is small nevi from one camera, which would crowd out the hard outlines.
     weights = masked["source"].map({"isic2019": 5.0, "vidir_molemax": 0.4}).fillna(1.0)
-    run.fit("outline", model, [1.5e-3] * len(model.trainable_variables), run.feed(weights, outlines=True), [network])
+    run.fit(network, model, [1.5e-3] * len(model.trainable_variables), run.feed(weights, outlines=True))
