@@ -10,6 +10,9 @@ PAGES = Path(__file__).resolve().parent / "pages"
 st.navigation(
     [
         st.Page(PAGES / "analyze.py", title="Analyze", default=True),
+        st.Page(PAGES / "compare.py", title="Compare"),
+        st.Page(PAGES / "preprocessing.py", title="Preprocessing"),
+        st.Page(PAGES / "learn.py", title="Learn"),
         st.Page(PAGES / "benchmarks.py", title="Benchmarks"),
     ],
     position="top",

@@ -2,7 +2,8 @@
 
 import os
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal
 
 from dermapp import features, images, predict, screening, segment, store
@@ -16,13 +17,28 @@ INCOMPLETE = "The lesion runs off the frame, so its asymmetry, border and diamet
 
 @dataclass(frozen=True, eq=False)
 class Reading:
-    """Everything that follows from one image under one preprocessing pipeline."""
+    """Everything that follows from one image under one preprocessing pipeline.
 
+    The verdict needs only `cnn`, so the outline and what follows from it wait until they are asked for.
+    """
+
+    picture: Picture
     pipeline: Pipeline
     pixels: Pixels
-    mask: Mask
-    measurements: features.Measurements
-    predictions: dict[str, Prediction]
+    cnn: Prediction
+    drawn: Mask | None = None  # an outline that replaces the network's
+
+    @cached_property
+    def mask(self) -> Mask:
+        return segment.outline(self.pixels) if self.drawn is None else self.drawn
+
+    @cached_property
+    def measurements(self) -> features.Measurements:
+        return features.measure(self.pixels, self.mask, self.picture.shrink, self.picture.mm_per_pixel)
+
+    @cached_property
+    def predictions(self) -> dict[str, Prediction]:
+        return {"cnn": self.cnn, "classical": predict.from_features(self.measurements.row)}
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +48,19 @@ class Analysis:
     file: str
     status: Literal["ok", "refused", "error"]
     reason: str | None = None
-    warnings: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()  # the warnings about the file and the kind of image
     picture: Picture | None = None
     verdict: Verdict | None = None  # always from the untouched image
     untouched: Reading | None = None
     reading: Reading | None = None  # after the chosen steps; `untouched` itself when there are none
+    predictions: dict[str, Prediction] = field(init=False)  # the reading's
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "predictions", self.reading.predictions if self.reading else {})
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        return self.notes + ((INCOMPLETE,) if self.reading and self.reading.measurements.abcd.incomplete else ())
 
     @property
     def flagged(self) -> bool | None:
@@ -46,17 +70,19 @@ class Analysis:
     def flagged_for(self) -> tuple[str, ...]:
         return self.verdict.flagged_for if self.verdict else ()
 
-    @property
-    def predictions(self) -> dict[str, Prediction]:
-        return self.reading.predictions if self.reading else {}
-
     def under(self, pipeline: Pipeline) -> "Analysis":
         """The same image and verdict, read after other preprocessing."""
-        if self.picture is None or self.untouched is None:
+        return replace(self, reading=_after(self.untouched, pipeline)) if self.untouched else self
+
+    def corrected(self, outline: Mask | None, mm_per_pixel: float | None) -> "Analysis":
+        """The same image and verdict, measured under another outline or scale. None keeps what there is."""
+        if self.picture is None or self.untouched is None or self.reading is None:
             return self
-        if not pipeline.steps:
-            return replace(self, reading=self.untouched)
-        return replace(self, reading=read(self.picture, pipeline))
+        picture = replace(self.picture, mm_per_pixel=mm_per_pixel or self.picture.mm_per_pixel)
+        drawn = self.untouched.drawn if outline is None else outline
+        untouched = replace(self.untouched, picture=picture, drawn=drawn)
+        reading = untouched if self.reading is self.untouched else replace(self.reading, picture=picture, drawn=drawn)
+        return replace(self, picture=picture, untouched=untouched, reading=reading)
 
     def to_dict(self) -> dict[str, Any]:
         """What `dermapp analyze --json` prints."""
@@ -99,12 +125,12 @@ class Analysis:
 
 
 def read(picture: Picture, pipeline: Pipeline) -> Reading:
-    """Preprocess, outline, measure, predict and explain."""
     pixels = pipeline(picture.pixels)
-    mask = segment.outline(pixels)
-    measurements = features.measure(pixels, mask, picture.shrink, picture.mm_per_pixel)
-    predictions = {name: predict.predict(name, pixels, measurements.row) for name in store.manifest()["models"]}
-    return Reading(pipeline, pixels, mask, measurements, predictions)
+    return Reading(picture, pipeline, pixels, predict.from_pixels(pixels))
+
+
+def _after(untouched: Reading, pipeline: Pipeline) -> Reading:
+    return replace(read(untouched.picture, pipeline), drawn=untouched.drawn) if pipeline.steps else untouched
 
 
 def analyze(
@@ -127,13 +153,12 @@ def analyze(
     except UnreadableImage as error:
         return Analysis(name or "image", "error", str(error))
     try:
-        warnings = picture.notes + screening.screen(picture.pixels)
+        notes = picture.notes + screening.screen(picture.pixels)
     except RefusedImage as refusal:
         return Analysis(picture.name, "refused", str(refusal), picture.notes, picture)
     untouched = read(picture, Pipeline())
-    warnings += (INCOMPLETE,) if untouched.measurements.abcd.incomplete else ()
-    verdict = predict.verdict(untouched.predictions)
-    return Analysis(picture.name, "ok", None, warnings, picture, verdict, untouched).under(pipeline)
+    verdict = predict.verdict({"cnn": untouched.cnn})
+    return Analysis(picture.name, "ok", None, notes, picture, verdict, untouched, _after(untouched, pipeline))
 
 
 def check_weights() -> None:

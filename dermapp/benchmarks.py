@@ -45,8 +45,12 @@ class Table:
     def __getitem__(self, name: str) -> dict[str, Figure]:
         return {row.name: row.cells for row in self.rows}[name]
 
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for row in self.rows for column in row.cells))
+
     def to_markdown(self, heading: str = "###") -> str:
-        columns = list(dict.fromkeys(column for row in self.rows for column in row.cells))
+        columns = self.columns
         lines = [["", *columns, "Images"], ["---"] * (len(columns) + 2)]
         lines += [[row.name, *(str(row.cells.get(column, "")) for column in columns), str(row.n)] for row in self.rows]
         return "\n".join(

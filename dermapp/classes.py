@@ -13,3 +13,4 @@ CLASSES = tuple(NAMES)
 
 #: What the verdict can flag, and the classes whose probabilities add up to each concern.
 CONCERNS = {"melanoma": ("MEL",), "carcinoma": ("BCC", "AKIEC")}
+CANCERS = tuple(label for labels in CONCERNS.values() for label in labels)

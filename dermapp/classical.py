@@ -34,15 +34,15 @@ def standardise(values: Floats, weights: Weights) -> Floats:
     return np.clip((values - weights["centre"]) / weights["scale"], -LIMIT, LIMIT).astype(np.float32)
 
 
-def forward(standard: Floats, weights: Weights) -> Floats:
+def forward(values: Floats, weights: Weights) -> Floats:
     """Images × features, standardised, to images × classes: the mean of the members' logits."""
-    hidden = np.maximum(standard @ weights["hidden"] + weights["hidden_bias"][:, None], 0)
+    hidden = np.maximum(values @ weights["hidden"] + weights["hidden_bias"][:, None], 0)
     return (hidden @ weights["output"] + weights["output_bias"][:, None]).mean(axis=0)
 
 
 def logits(row: dict[str, float]) -> Floats:
-    """In the order of `CLASSES`. Their softmax is calibrated."""
-    return forward(_standard(row)[None], _weights())[0].astype(float)
+    """In the order of `CLASSES`."""
+    return forward(standard(row)[None], _weights())[0].astype(float)
 
 
 def drivers(row: dict[str, float], label: str) -> list[tuple[str, float]]:
@@ -50,13 +50,13 @@ def drivers(row: dict[str, float], label: str) -> list[tuple[str, float]]:
 
     They add up to how far the class's logit, less the mean logit, has moved from a lesion typical in every feature.
     """
-    weights, standard = _weights(), _standard(row)
-    start, change = weights["hidden_bias"], standard @ weights["hidden"]
+    weights, values = _weights(), standard(row)
+    start, change = weights["hidden_bias"], values @ weights["hidden"]
     # The share of the straight path from the typical lesion over which each unit is active.
     rise = np.maximum(start + change, 0) - np.maximum(start, 0)
     active = np.divide(rise, change, out=(start > 0).astype(np.float32), where=np.abs(change) > 1e-6)
     towards = weights["output"][..., CLASSES.index(label)] - weights["output"].mean(axis=2)
-    pushes = standard * (weights["hidden"] @ (active * towards)[..., None]).mean(axis=0)[:, 0]
+    pushes = values * (weights["hidden"] @ (active * towards)[..., None]).mean(axis=0)[:, 0]
     return sorted(zip(FEATURES, pushes.tolist(), strict=True), key=lambda driver: -abs(driver[1]))
 
 
@@ -70,7 +70,8 @@ def reference() -> dict[str, dict[str, list[float]]]:
     }
 
 
-def _standard(row: dict[str, float]) -> Floats:
+def standard(row: dict[str, float]) -> Floats:
+    """Each feature in standard deviations from the training mean."""
     return standardise(np.array([row[name] for name in FEATURES]), _weights())
 
 

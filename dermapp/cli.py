@@ -4,10 +4,10 @@ import argparse
 import os
 import sys
 
-from dermapp.commands import analyze, benchmarks, evaluate, train
+from dermapp.commands import analyze, benchmarks, compare, data, evaluate, report, reproduce, train
 from dermapp.errors import DermappError
 
-COMMANDS = (analyze, benchmarks, train, evaluate)
+COMMANDS = (analyze, report, compare, benchmarks, train, evaluate, reproduce, data)
 
 
 def _dashboard(arguments: argparse.Namespace) -> int:
@@ -38,10 +38,8 @@ def main(argv: list[str] | None = None) -> int:
         print(f"dermapp: {error}", file=sys.stderr)
         return 2
     except ModuleNotFoundError as error:
-        print(
-            f"dermapp: this command needs {error.name}. For training, install with: pip install '.[train]'",
-            file=sys.stderr,
-        )
+        extra = "cluster" if error.name in ("dask", "distributed") else "train"
+        print(f"dermapp: this needs {error.name}. Install it with: pip install '.[{extra}]'", file=sys.stderr)
         return 2
     except BrokenPipeError:  # the reader, such as `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

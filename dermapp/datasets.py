@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 from PIL import Image
 
+from dermapp import sheets
 from dermapp.classes import CLASSES
 from dermapp.errors import DermappError
 from dermapp.images import Mask
@@ -46,46 +47,73 @@ def read_mask(path: str) -> Mask:
         return np.asarray(image.convert("L")) > 127
 
 
-def _table(path: Path, header: int | None = 0) -> pd.DataFrame:
+def _table(path: Path, key: str, *needs: str, columns: tuple[str, ...] = ()) -> pd.DataFrame:
+    """With its column `key`, which names the image, as `image`."""
     if not path.is_file():
         raise DermappError(f"The dataset table {path} is missing.")
-    return pd.read_csv(path, header=header)
+    table = sheets.read(path.read_bytes(), str(path), (key,), columns)
+    if missing := [name for name in needs if name not in table]:
+        raise DermappError(f"{path} has no column {', '.join(missing)}.")
+    return table.assign(image=table.pop(key).map(sheets.image_id))
 
 
 def _files(folder: Path, suffix: str = "") -> dict[str, str]:
     """Image files by id, at any depth."""
     names = ((parent, name) for parent, _, files in os.walk(folder) for name in files)
     pattern = re.compile(rf"((?:ISIC_|IMD)\d+(?:_downsampled)?){suffix}\.(?:jpe?g|png|bmp)", re.IGNORECASE)
-    return {found[1]: os.path.join(parent, name) for parent, name in names if (found := pattern.fullmatch(name))}
+    found = ((pattern.fullmatch(name), os.path.join(parent, name)) for parent, name in names)
+    return {sheets.image_id(match[1]): path for match, path in found if match}
 
 
 def _finish(
     table: pd.DataFrame, folder: Path, mask_suffix: str = "_segmentation", partial: bool = False
 ) -> pd.DataFrame:
+    table = table.drop_duplicates()
+    faults = {
+        "have an unknown label": table.loc[~table["label"].isin(CLASSES), "image"],
+        "are listed twice": table.loc[table["image"].duplicated(), "image"],
+    }
     table["path"] = table["image"].map(_files(folder))
-    missing = table.loc[table["path"].isna(), "image"]
-    if len(missing) == len(table) or (len(missing) and not partial):
-        raise DermappError(f"{folder} lacks {len(missing)} of its images: {', '.join(missing[:10])}.")
+    if not partial or table["path"].isna().all():
+        faults["have no image file"] = table.loc[table["path"].isna(), "image"]
+    if listed := [f"{len(ids)} rows {fault}: {', '.join(ids).upper()}" for fault, ids in faults.items() if len(ids)]:
+        raise DermappError(f"In {folder}, {'; '.join(listed)}.")
     masks = _files(folder, mask_suffix)
     table["mask"] = pd.Series([masks.get(image) for image in table["image"]], table.index, dtype=object)
     table = table.dropna(subset="path").reindex(columns=[*COLUMNS, *table.columns.difference(COLUMNS)])
-    table["lesion"] = table["lesion"].astype(object).fillna(table["image"])
+    table["image"] = table["image"].str.upper().str.replace("_DOWNSAMPLED", "_downsampled")
+    lesion, site, sex = (table[name].fillna("").astype(str) for name in ("lesion", "site", "sex"))
+    table["lesion"] = lesion.str.upper().where(lesion != "", table["image"])
     table["aspect"] = table["aspect"].fillna(4 / 3)
-    table["site"] = table["site"].map(_SITE)
-    table["sex"] = table["sex"].where(table["sex"].isin(["male", "female"]))
+    table["age"] = sheets.numbers(table["age"])
+    table["site"] = site.str.lower().map(_SITE)
+    table["sex"] = sex.str.lower().where(sex.str.lower().isin(["male", "female"]))
     return table.sort_values("image", ignore_index=True)
+
+
+def _one_hot(path: Path) -> pd.DataFrame:
+    table = _table(path, "image", *map(str.lower, CLASSES))
+    return pd.DataFrame(
+        {"image": table["image"], "label": sheets.marked_column(table.drop(columns="image")).str.upper()}
+    )
 
 
 def ham10000() -> pd.DataFrame:
     """Duplicate photos that carry different lesion ids are merged into one lesion."""
     folder = root() / "ham10000"
-    names = {"image_id": "image", "lesion_id": "lesion", "dataset": "source", "localization": "site"}
-    table = _table(folder / "HAM10000_metadata.csv").rename(columns=names)
-    table["label"] = table.pop("dx").str.upper()
-    for pair in _table(folder / "duplicate_pairs.csv").to_numpy():
+    names = {"lesion_id": "lesion", "dataset": "source", "localization": "site"}
+    table = _table(folder / "HAM10000_metadata.csv", "image_id", "dx", *names).rename(columns=names)
+    table = table.assign(label=table.pop("dx").str.upper(), source=table["source"].str.lower())
+    table["lesion"] = table["lesion"].str.upper()
+    pairs = _table(folder / "duplicate_pairs.csv", "image_a", "image_b")
+    for pair in zip(pairs["image"], pairs["image_b"].map(sheets.image_id), strict=True):
         lesions = table.loc[table["image"].isin(pair), "lesion"]
         table.loc[table["lesion"].isin(lesions), "lesion"] = lesions.min()
     return _finish(table, folder)
+
+
+def _isic2016_truth() -> pd.DataFrame:
+    return _table(root() / _ISIC2016_TRUTH, "image", columns=("image", "melanoma"))
 
 
 def isic2019() -> pd.DataFrame:
@@ -94,29 +122,28 @@ def isic2019() -> pd.DataFrame:
     Squamous cell carcinoma joins AKIEC, the nearest of the seven classes.
     """
     folder = root() / ("isic2019" if (root() / "isic2019").is_dir() else "isic2019_subset")
-    truth = _table(folder / "ISIC_2019_Training_GroundTruth.csv").set_index("image")
+    truth = _table(folder / "ISIC_2019_Training_GroundTruth.csv", "image").drop_duplicates().set_index("image")
     names = {"age_approx": "age", "anatom_site_general": "site", "lesion_id": "lesion"}
-    table = _table(folder / "ISIC_2019_Training_Metadata.csv").rename(columns=names)
-    table["label"] = table["image"].map(truth.idxmax(axis=1).replace({"AK": "AKIEC", "SCC": "AKIEC"}))
-    table["source"] = "isic2019"
+    table = _table(folder / "ISIC_2019_Training_Metadata.csv", "image", *names).rename(columns=names)
+    labels = sheets.marked_column(truth).str.upper().replace({"AK": "AKIEC", "SCC": "AKIEC"})
+    table = table.assign(label=table["image"].map(labels), source="isic2019")
     if (folder / "original_sizes.csv").exists():
-        sizes = _table(folder / "original_sizes.csv").set_index("image")
-        table["aspect"] = table["image"].map(sizes["width"] / sizes["height"])
-    in_ham = table["lesion"].astype(str).str.startswith("HAM_")
-    in_test = table["image"].str.removesuffix("_downsampled").isin(_table(root() / _ISIC2016_TRUTH, None)[0])
-    return _finish(table[~in_ham & ~in_test & table["label"].isin(CLASSES)].copy(), folder)
+        sizes = _table(folder / "original_sizes.csv", "image", "width", "height").set_index("image")
+        table["aspect"] = table["image"].map(sheets.numbers(sizes["width"]) / sheets.numbers(sizes["height"]))
+    in_ham = table["lesion"].str.upper().str.startswith("HAM_")
+    in_test = table["image"].str.removesuffix("_downsampled").isin(_isic2016_truth()["image"])
+    return _finish(table[~in_ham & ~in_test], folder)
 
 
 def isic2018_test() -> pd.DataFrame:
     folder = root() / "isic2018_test"
-    truth = _table(folder / "ISIC2018_Task3_Test_GroundTruth.csv").set_index("image")
-    return _finish(truth.idxmax(axis=1).rename("label").reset_index().assign(source="isic2018_test"), folder)
+    return _finish(_one_hot(folder / "ISIC2018_Task3_Test_GroundTruth.csv").assign(source="isic2018_test"), folder)
 
 
 def isic2016_test() -> pd.DataFrame:
     """The images that are present. The set says only melanoma or benign; benign is labelled NV."""
-    truth = _table(root() / _ISIC2016_TRUTH, None)
-    table = pd.DataFrame({"image": truth[0], "label": np.where(truth[1] == 1, "MEL", "NV"), "source": "isic2016_test"})
+    truth = _isic2016_truth()
+    table = truth.assign(label=sheets.numbers(truth.pop("melanoma")).map({1: "MEL", 0: "NV"}), source="isic2016_test")
     return _finish(table, root() / "isic2016_test", partial=True)
 
 
@@ -132,7 +159,7 @@ def ph2() -> pd.DataFrame:
                 cell.strip() for cell in re.split(r"\|+", line)[1:-1]
             )
             rows.append(
-                {"image": image, "label": "MEL" if diagnosis == "2" else "NV", "source": "ph2"}
+                {"image": sheets.image_id(image), "label": "MEL" if diagnosis == "2" else "NV", "source": "ph2"}
                 | {"diagnosis": int(diagnosis), "asymmetry": int(asymmetry)}
                 | dict(zip(("network", "dots", "streaks", "regression", "veil"), structures, strict=True))
                 | {color: str(number) in colors for number, color in enumerate(PH2_COLORS, 1)}

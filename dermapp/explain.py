@@ -7,6 +7,7 @@ import numpy as np
 
 from dermapp.classes import CLASSES
 from dermapp.images import Floats, Mask, Pixels
+from dermapp.overlays import ramp
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,7 +33,4 @@ class GradCam:
         return float(heat[mask].sum() / heat.sum()) if heat.any() else None
 
     def overlay(self, rgb: Pixels, label: str, opacity: float = 0.5) -> Pixels:
-        """The map over the image in viridis, which colour-blind readers can order."""
-        levels = (self.heat(label, rgb.shape) * 255).astype(np.uint8)
-        colours = cv2.cvtColor(cv2.applyColorMap(levels, cv2.COLORMAP_VIRIDIS), cv2.COLOR_BGR2RGB)
-        return cv2.addWeighted(colours, opacity, rgb, 1 - opacity, 0)
+        return cv2.addWeighted(ramp(self.heat(label, rgb.shape)), opacity, rgb, 1 - opacity, 0)

@@ -8,12 +8,11 @@ import pandas as pd
 
 from dermapp import metrics, scores
 from dermapp.benchmarks import MODEL_COLUMNS, Figure, Row, Table
-from dermapp.classes import CLASSES, CONCERNS, NAMES
+from dermapp.classes import CANCERS, CLASSES, CONCERNS, NAMES
 from dermapp.datasets import PH2_COLORS
 from dermapp.scores import SETS, judged
 
 TEST = "isic2018_test"
-_MALIGNANT = [label for labels in CONCERNS.values() for label in labels]
 _FEWEST_MELANOMAS = 10
 
 
@@ -98,7 +97,7 @@ def verdict() -> Table:
         groups = {
             f"{concern.capitalize()}s flagged": (table["label"].isin(labels), 1) for concern, labels in CONCERNS.items()
         }
-        groups["Benign cleared"] = ~table["label"].isin(_MALIGNANT), 0
+        groups["Benign cleared"] = ~table["label"].isin(CANCERS), 0
         rows.append(
             Row(
                 title,
@@ -124,7 +123,7 @@ def subgroups() -> Table:
     for column in ("source", "sex", "age", "site"):
         for value, group in table.groupby(column, observed=True):
             melanomas = group[group["label"] == "MEL"]
-            cells = {"Benign cleared": _share(group[~group["label"].isin(_MALIGNANT)], "cnn_flagged", 0)}
+            cells = {"Benign cleared": _share(group[~group["label"].isin(CANCERS)], "cnn_flagged", 0)}
             if len(melanomas) >= _FEWEST_MELANOMAS:
                 aucs = {f"{title} AUC": figure for title, figure in _aucs(group).items()}
                 cells = aucs | {"Melanomas flagged": _share(melanomas, "cnn_flagged", 1)} | cells
@@ -245,7 +244,10 @@ def screening() -> Table:
         outcomes = {"Refused": group["outcome"] == "refused", "Refused or warned": group["outcome"] != "ok"}
         cells = {column: metrics.share(hits, group["group"]) for column, hits in outcomes.items()}
         rows.append(Row(str(kind).replace("_", " ").capitalize(), "screening", cells))
-    method = "Pictures that played no part in fitting; clinical photos are cross-validated by patient."
+    method = (
+        "Pictures that played no part in fitting; clinical photos are cross-validated by patient. They were scored "
+        "more than once while the screen was developed, so these rates may be optimistic."
+    )
     return Table("Pictures that are not dermoscopy of a lesion", method, rows)
 
 
@@ -262,6 +264,36 @@ def refusals() -> Table:
     )
 
 
+def neighbours() -> Table:
+    table = judged(scores.read(TEST))
+    found = table["neighbours"].str.split()
+    right = pd.DataFrame({"Nearest": found.str[0], "Commonest of five": found.map(lambda all: max(all, key=all.count))})
+    table = table.join(right.eq(table["label"], axis=0))
+    groups = {"All images": table} | {NAMES[label]: table[table["label"] == label] for label in CLASSES}
+    rows = [
+        Row(name, TEST, {column: _share(group, column, True) for column in right}) for name, group in groups.items()
+    ]
+    method = "How often the similar training cases have the image's own diagnosis, on the ISIC 2018 test set."
+    return Table("Similar cases", method, rows)
+
+
+def visits() -> Table:
+    rows = []
+    for kind, group in scores.read("visits").groupby("kind", sort=False):
+        group = group.assign(measured=group["growth"].notna())
+        cells = {"Aligned": _share(group, "aligned", 1), "Area measured": _share(group, "measured", True)}
+        if len(measured := group[group["measured"]]):
+            cells["Growth reported, of those"] = _share(measured, "grew", 1)
+            cells["Mean change"] = metrics.bootstrap(np.mean, measured["growth"], lesions=measured["image"])
+        rows.append(Row(str(kind), "visits", cells))
+    method = (
+        "A seeded sample of PH2. The second visit is the same photo with synthetic growth in area, turned, zoomed, "
+        "relit and re-saved, and its scale is off by 2% (SD). Real visits differ more. Area is not measured for a "
+        "lesion that runs off the frame."
+    )
+    return Table("Two visits", method, rows)
+
+
 TABLES = (
     headline,
     clinics,
@@ -276,6 +308,8 @@ TABLES = (
     abcd,
     screening,
     refusals,
+    neighbours,
+    visits,
 )
 
 

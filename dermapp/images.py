@@ -25,6 +25,7 @@ WORKING_SIDE = 600
 MAX_BYTES = 400 * 2**20
 MAX_PIXELS = 210_000_000
 FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "HEIF")
+SUFFIXES = {f".{name}" for name in "jpg jpeg jpe jfif png tif tiff bmp webp heic heif dcm dicom".split()}  # noqa: SIM905
 FORMAT_NAMES = "JPEG, PNG, TIFF, BMP, WebP, HEIC or DICOM"
 
 pillow_heif.register_heif_opener()
@@ -60,13 +61,16 @@ def load(source: Source, name: str | None = None, side: int = WORKING_SIDE) -> P
     if isinstance(source, bytes):
         _check_bytes(len(source))
         return _decode(source, name or "image", side)
-    path = Path(source)
+    return _decode(read_bytes(Path(source)), name or Path(source).name, side)
+
+
+def read_bytes(path: Path) -> bytes:
+    """A file's content, unless it is past the limit."""
     try:
         _check_bytes(path.stat().st_size)
-        data = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise UnreadableImage(f"The file could not be opened: {str(error.strerror).lower()}.") from error
-    return _decode(data, name or path.name, side)
 
 
 def has_image_header(path: Path) -> bool:
@@ -154,6 +158,7 @@ def _raster(data: bytes, side: int) -> tuple[Pixels, tuple[int, int], int, None]
 
 def _dicom(data: bytes, side: int) -> tuple[Pixels, tuple[int, int], int, float | None]:
     import pydicom  # a third of a second, which other formats need not pay
+    from pydicom.pixels.decoders.base import get_decoder
     from pydicom.pixels.processing import apply_color_lut
     from pydicom.pixels.utils import pixel_array
 
@@ -161,6 +166,8 @@ def _dicom(data: bytes, side: int) -> tuple[Pixels, tuple[int, int], int, float 
     if "Rows" not in dataset or "PixelData" not in dataset:
         raise UnreadableImage("The DICOM file holds no image, or is truncated.")
     _check_pixels(dataset.Columns, dataset.Rows)
+    if not get_decoder(syntax := dataset.file_meta.TransferSyntaxUID).is_available:
+        raise UnreadableImage(f"The DICOM file is compressed as {syntax.name}, which dermapp can't decode.")
     array, bits = pixel_array(dataset, index=0), dataset.BitsStored
     if dataset.PhotometricInterpretation == "PALETTE COLOR":
         array = apply_color_lut(array, dataset)

@@ -14,13 +14,15 @@ RESAMPLES = 400
 
 
 def auc(positive: Floats, score: Floats) -> float:
-    false_rate, true_rate, _ = metrics.roc_curve(positive, score)
-    return float(metrics.auc(false_rate, true_rate))
+    """scikit-learn's value, by counting pairs, which is twenty times quicker over thousands of resamples."""
+    negatives, positives = np.sort(score[~positive]), score[positive]
+    below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
+    return float(below.mean() / (2 * len(negatives)))
 
 
 def balanced_accuracy(truth: Floats, label: Floats) -> float:
     """Mean recall over the classes that `truth` has."""
-    return float(metrics.recall_score(truth, label, labels=np.unique(truth), average="macro"))
+    return float(np.mean([np.mean(label[truth == name] == name) for name in np.unique(truth)]))
 
 
 def threshold_for(positive_scores: Floats, sensitivity: float) -> float:
@@ -50,15 +52,15 @@ def calibration_error(confidence: Floats, right: Floats) -> float:
 
 
 def kappa(truth: Floats, rated: Floats, weights: str | None = None) -> float:
-    return float(metrics.cohen_kappa_score(truth, rated, weights=weights, replace_undefined_by=0.0))
+    return float(metrics.cohen_kappa_score(truth, rated, weights=weights))
 
 
 def dice(a: Mask, b: Mask) -> float:
     return float(2 * (a & b).sum() / (a.sum() + b.sum()))
 
 
-def bootstrap(measure: Callable[..., Any], *columns: Any, lesions: Any, strata: Any = None) -> Figure:
-    """`measure(*columns)`, with a percentile interval from seeded resamples of whole lesions.
+def draws(measure: Callable[..., Any], *columns: Any, lesions: Any, strata: Any = None) -> list[Any]:
+    """`measure(*columns)` on seeded resamples of whole lesions. The same lesions get the same resamples.
 
     Pass the true labels as `strata` when the measure needs every class: lesions are then drawn within each.
     """
@@ -72,8 +74,13 @@ def bootstrap(measure: Callable[..., Any], *columns: Any, lesions: Any, strata: 
             times = np.bincount(np.concatenate([rng.choice(pool, len(pool)) for pool in pools]), minlength=len(first))
             rows = np.repeat(np.arange(len(lesion_of)), times[lesion_of])
             values.append(measure(*(array[rows] for array in arrays)))
-    low, high = np.percentile(values, [2.5, 97.5])
-    return Figure(float(measure(*arrays)), float(low), float(high), len(lesion_of))
+    return values
+
+
+def bootstrap(measure: Callable[..., Any], *columns: Any, lesions: Any, strata: Any = None) -> Figure:
+    """`measure(*columns)`, with the percentile interval of its `draws`."""
+    low, high = np.percentile(draws(measure, *columns, lesions=lesions, strata=strata), [2.5, 97.5])
+    return Figure(float(measure(*map(np.asarray, columns))), float(low), float(high), len(lesions))
 
 
 def share(hits: Any, lesions: Any) -> Figure:
@@ -82,3 +89,17 @@ def share(hits: Any, lesions: Any) -> Figure:
     middle, reach = value + z**2 / (2 * n), z * np.sqrt(value * (1 - value) / n + z**2 / (4 * n**2))
     low, high = np.clip(np.array([middle - reach, middle + reach]) / (1 + z**2 / n), 0, 1)
     return Figure(value, float(low), float(high), len(hits))
+
+
+def rates(positive: Floats, called: Floats) -> dict[str, float]:
+    """The measures of a two-by-two table. Precision is 0 where nothing is called positive, as in scikit-learn."""
+    tn, fp, fn, tp = np.bincount(2 * positive + called, minlength=4).tolist()
+    sensitivity, specificity = tp / (tp + fn), tn / (tn + fp)
+    return {
+        "accuracy": (tp + tn) / len(positive),
+        "sensitivity": sensitivity,
+        "specificity": specificity,
+        "precision": tp / max(tp + fp, 1),
+        "f1": 2 * tp / (2 * tp + fp + fn),
+        "balanced_accuracy": (sensitivity + specificity) / 2,
+    }

@@ -1,7 +1,5 @@
 """Draws measurements on an image. Lines have a dark edge to show on any skin, and differ by form as well as colour."""
 
-import base64
-
 import cv2
 import numpy as np
 from PIL import ImageColor
@@ -44,11 +42,11 @@ def _dashes(points: Floats, length: int = 11) -> list[Floats]:
     return [even[start : start + 2] for start in range(0, len(even) - 1, 2)]
 
 
-def outline(rgb: Pixels, mask: Mask) -> Pixels:
+def outline(rgb: Pixels, mask: Mask, dashed: bool = False) -> Pixels:
     canvas = _Canvas(rgb)
     for piece in cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
         even = cv2.approxPolyDP(piece, 0.9, True)[:, 0]
-        canvas.line(np.vstack([even, even[:1]]), _WHITE)
+        canvas.line(np.vstack([even, even[:1]]), _ORANGE if dashed else _WHITE, dashed=dashed)
     return canvas.pixels
 
 
@@ -90,7 +88,19 @@ def diameter(rgb: Pixels, abcd: Abcd) -> Pixels:
     return canvas.pixels
 
 
-def data_url(rgb: Pixels) -> str:
-    """A JPEG that travels inside the page, so that it arrives with its result and has no address on the server."""
-    _, jpeg = cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 90])
-    return f"data:image/jpeg;base64,{base64.b64encode(jpeg.tobytes()).decode()}"
+def cross(rgb: Pixels, point: Floats) -> Pixels:
+    canvas = _Canvas(rgb)
+    for arm in np.eye(2) * max(rgb.shape) / 50:
+        canvas.line(np.array([point - arm, point + arm]), _WHITE)
+    return canvas.pixels
+
+
+def to_jpeg(rgb: Pixels) -> bytes:
+    """Encode with no metadata."""
+    return cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
+
+
+def ramp(levels: Floats) -> Pixels:
+    """Values from 0 to 1 in viridis, which colour-blind readers can order."""
+    steps = (np.clip(levels, 0, 1) * 255).astype(np.uint8)
+    return cv2.cvtColor(cv2.applyColorMap(steps, cv2.COLORMAP_VIRIDIS), cv2.COLOR_BGR2RGB)

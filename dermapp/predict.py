@@ -1,7 +1,7 @@
 """Runs the models that the manifest lists, and gives the one verdict."""
 
-from dataclasses import dataclass
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,6 +20,7 @@ class Prediction:
     track_record: tuple[int, int]  # validation images labelled at this confidence: how many were right, out of how many
     gradcams: tuple[GradCam, ...] = ()  # one for each network, the CNN first; none for the classical model
     drivers: tuple[tuple[str, float], ...] = ()  # features, and how far each pushed towards `label`
+    embedding: Floats = field(default_factory=lambda: np.empty(0), repr=False)  # empty for the classical model
 
 
 @dataclass(frozen=True)
@@ -64,29 +65,40 @@ def confidence_band(confidence: Floats | float) -> Floats:
     return np.minimum(np.asarray(confidence) * 5, 4).astype(int)
 
 
-def run_networks(rgb: Pixels, networks: list[dict[str, Any]]) -> tuple[Floats, tuple[GradCam, ...]]:
-    """Each network's logits, a row each, and its Grad-CAM."""
+class Outputs(NamedTuple):
+    logits: Floats  # a row for each network
+    gradcams: tuple[GradCam, ...]
+    embedding: Floats  # of unit length, with an equal part from each network
+
+
+def run_networks(rgb: Pixels, networks: list[dict[str, Any]]) -> Outputs:
     squared, pose = posed(rgb)
     pixels = network_input(squared)
-    outputs = [runtime.network(network["file"])(pixels) for network in networks]
-    maps = (GradCam(network["title"], pose.undo(output[-1])) for network, output in zip(networks, outputs, strict=True))
-    return np.stack([output[0] for output in outputs]), tuple(maps)
+    logits, pooled, evidence = zip(*(runtime.network(network["file"])(pixels) for network in networks), strict=True)
+    maps = (GradCam(network["title"], pose.undo(cells)) for network, cells in zip(networks, evidence, strict=True))
+    embedding = np.concatenate([part / np.linalg.norm(part) for part in pooled]) / np.sqrt(len(pooled))
+    return Outputs(np.stack(logits), tuple(maps), embedding)
 
 
-def predict(name: str, rgb: Pixels, row: dict[str, float]) -> Prediction:
-    """One model's answer. Networks read the pixels; the classical model reads only the feature `row`."""
-    model = store.manifest()["models"][name]
-    if "networks" in model:
-        each, gradcams = run_networks(rgb, model["networks"])
-        logits = each.mean(axis=0)
-    else:
-        logits, gradcams = classical.logits(row), ()
+def _prediction(logits: Floats, model: dict[str, Any]) -> Prediction:
     probabilities = calibrated(logits, model)
     index = int(label_indices(probabilities, model))
     right, total = model["track_record"][int(confidence_band(probabilities[index]))]
-    drivers = () if gradcams else tuple(classical.drivers(row, CLASSES[index]))
     by_class = dict(zip(CLASSES, probabilities.tolist(), strict=True))
-    return Prediction(model["title"], by_class, CLASSES[index], (right, total), gradcams, drivers)
+    return Prediction(model["title"], by_class, CLASSES[index], (right, total))
+
+
+def from_pixels(rgb: Pixels) -> Prediction:
+    """The networks' answer."""
+    model = store.manifest()["models"]["cnn"]
+    logits, gradcams, embedding = run_networks(rgb, model["networks"])
+    return replace(_prediction(logits.mean(axis=0), model), gradcams=gradcams, embedding=embedding)
+
+
+def from_features(row: dict[str, float]) -> Prediction:
+    """The classical model's answer."""
+    prediction = _prediction(classical.logits(row), store.manifest()["models"]["classical"])
+    return replace(prediction, drivers=tuple(classical.drivers(row, prediction.label)))
 
 
 def verdict(predictions: dict[str, Prediction], model: str | None = None) -> Verdict:
@@ -95,3 +107,9 @@ def verdict(predictions: dict[str, Prediction], model: str | None = None) -> Ver
     probabilities = predictions[name].probabilities
     concerns = {concern: sum(probabilities[label] for label in labels) for concern, labels in CONCERNS.items()}
     return Verdict(name, concerns, store.manifest()["models"][name]["thresholds"])
+
+
+def class_to_explain(prediction: Prediction, judged: Verdict) -> str:
+    """The most probable class behind a flag, or else the label."""
+    flagged = [label for concern in judged.flagged_for for label in CONCERNS[concern]]
+    return max(flagged, key=prediction.probabilities.__getitem__, default=prediction.label)

@@ -12,7 +12,7 @@ import numpy as np
 from dermapp.errors import DermappError
 from dermapp.images import WORKING_SIDE, Mask, Pixels
 
-MAX_SIGMA = 10.0
+MAX_SIGMA = 15.0
 
 
 def _scale(rgb: Pixels) -> float:
@@ -78,6 +78,11 @@ def gaussian(rgb: Pixels, sigma: float = 1.0) -> Pixels:
     return cv2.GaussianBlur(rgb, (0, 0), sigma * _scale(rgb))
 
 
+def sharpen(rgb: Pixels) -> Pixels:
+    """A 5 × 5 mean minus the Laplacian."""
+    return np.clip(cv2.blur(rgb, (5, 5)) - cv2.Laplacian(rgb, cv2.CV_16S, ksize=1), 0, 255).astype(np.uint8)
+
+
 @dataclass(frozen=True)
 class Step:
     title: str
@@ -108,6 +113,8 @@ STEPS = {
         lambda rgb, pipeline: gaussian(rgb, pipeline.sigma),
     ),
 }
+#: With the one that only a paper's pipeline has.
+_ALL_STEPS = STEPS | {"sharpen": Step("Mean minus Laplacian", "Sharpens edges.", lambda rgb, _: sharpen(rgb))}
 
 
 @dataclass(frozen=True)
@@ -129,7 +136,13 @@ class Pipeline:
         ordered = tuple(name for name in STEPS if name in names)
         return cls(ordered, float(sigma) if "gaussian" in names else 1.0, clahe and "equalize" in names)
 
+    @property
+    def title(self) -> str:
+        """The steps in words, in the order that they run."""
+        options = {"equalize": " (CLAHE)" if self.clahe else "", "gaussian": f" (σ {self.sigma:.3g})"}
+        return " → ".join(_ALL_STEPS[name].title + options.get(name, "") for name in self.steps) or "Untouched"
+
     def __call__(self, rgb: Pixels) -> Pixels:
         for name in self.steps:
-            rgb = STEPS[name].run(rgb, self)
+            rgb = _ALL_STEPS[name].run(rgb, self)
         return rgb

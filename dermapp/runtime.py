@@ -11,11 +11,16 @@ from dermapp import store
 from dermapp.images import Floats, Pixels
 
 
+def cores() -> int:
+    """How many this process may use."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
 class Network:
     """One interpreter behind a lock, since it is not thread-safe and each dashboard user is a thread."""
 
     def __init__(self, content: bytes) -> None:
-        threads = int(os.environ.get("DERMAPP_THREADS") or min(4, os.cpu_count() or 1))
+        threads = int(os.environ.get("DERMAPP_THREADS") or min(4, cores()))
         self._interpreter: Any = Interpreter(model_content=content, num_threads=threads)
         self._interpreter.allocate_tensors()
         self._input = self._interpreter.get_input_details()[0]["index"]

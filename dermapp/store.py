@@ -40,5 +40,6 @@ def read(name: str) -> bytes:
 
 
 def model_version() -> str:
-    """A short hash of the manifest, which covers every weights file and threshold."""
-    return hashlib.sha256(json.dumps(manifest(), sort_keys=True).encode()).hexdigest()[:12]
+    """A short hash of the manifest, which covers every weights file and threshold but the papers' models."""
+    files = {name: digest for name, digest in manifest()["files"].items() if not name.startswith("papers/")}
+    return hashlib.sha256(json.dumps(manifest() | {"files": files}, sort_keys=True).encode()).hexdigest()[:12]

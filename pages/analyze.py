@@ -2,16 +2,19 @@
 
 import streamlit as st
 
-from dermapp.ui import details, shell, source, state, summary, toggles
+from dermapp.ui import details, record, shell, source, state, summary, toggles
 
 with shell.page("Analyze"):
     with st.sidebar:
-        case = source.pick()
+        opened = source.pick()
+        downloads = st.container()
         pipeline = toggles.pick()
     with st.container(key="result"):
-        if case is None:
+        if opened is None:
             summary.invite()
         else:
-            analysis = state.analysis_of(case, pipeline)
-            summary.draw(analysis, case.origin)
-            details.draw(analysis)
+            analysis = state.analysis_of(opened, pipeline)
+            summary.draw(opened, analysis)
+            with downloads:
+                record.downloads(opened, analysis)
+            details.draw(opened, analysis)

@@ -2,6 +2,10 @@ import os
 from pathlib import Path
 
 import pytest
+from PIL import Image
+
+import dermapp
+from dermapp import example
 
 
 @pytest.fixture(scope="session")
@@ -27,3 +31,24 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"Nothing may be skipped in CI: {report.longrepr}"
     return report
+
+
+@pytest.fixture(scope="session")
+def drawn():
+    """The built-in example's pixels and true outline."""
+    return example.draw(example.Drawing())
+
+
+@pytest.fixture(scope="session")
+def plain(drawn):
+    return dermapp.analyze(drawn[0], name="drawn.png")
+
+
+@pytest.fixture(scope="session")
+def gallery(tmp_path_factory):
+    """A folder of 16 different drawn lesions."""
+    folder = tmp_path_factory.mktemp("gallery")
+    for seed in range(16):
+        drawing = example.Drawing(asymmetry=seed % 2, colors=1 + seed % 6, seed=seed)
+        Image.fromarray(example.draw(drawing)[0]).save(folder / f"{seed:02}.jpg", quality=92)
+    return folder

@@ -2,7 +2,7 @@ import pandas as pd
 import pytest
 
 from dermapp import benchmarks, figures, metrics, scores, store
-from dermapp.research import trials
+from dermapp.research import cards, trials
 
 
 def test_every_saved_figure_follows_from_the_saved_scores(monkeypatch):
@@ -52,3 +52,9 @@ def test_all_sixteen_toggle_combinations_were_measured():
 
 def test_the_models_folder_stays_under_80_mb():
     assert sum(path.stat().st_size for path in store.MODELS.rglob("*") if path.is_file()) < 80e6
+
+
+@pytest.mark.parametrize("name", ["cnn", "classical", "outline", "screen"])
+def test_each_card_shows_the_saved_figures(name):
+    card = store.MODELS / f"{name}.md"
+    assert "| Images |" in cards.filled(card) == card.read_text(encoding="utf-8")

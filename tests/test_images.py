@@ -44,16 +44,24 @@ def dicom(image, colour="RGB", syntax=None, frames=1, **tags):
     return buffer.getvalue()
 
 
-def wide_gamut(image):
-    """The same colours, in a file whose profile has Display P3's primaries."""
+def encapsulated(image, syntax, colour, kind, **options):
+    dataset = pydicom.dcmread(io.BytesIO(dicom(image)))
+    dataset.file_meta.TransferSyntaxUID, dataset.PhotometricInterpretation = syntax, colour
+    dataset.PixelData = pydicom.encaps.encapsulate([saved(image, kind, **options)])
+    buffer = io.BytesIO()
+    dataset.save_as(buffer)
+    return buffer.getvalue()
+
+
+DISPLAY_P3 = (0.5151, 0.2412, -0.0011), (0.2920, 0.6922, 0.0419), (0.1571, 0.0666, 0.7841)
+ADOBE_RGB = (0.6097, 0.3111, 0.0195), (0.2053, 0.6257, 0.0609), (0.1492, 0.0632, 0.7446)
+
+
+def wide_gamut(image, primaries):
+    """The same colours, in a file whose profile has other primaries."""
     srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
     profile = bytearray(srgb.tobytes())
-    primaries = {
-        b"rXYZ": (0.5151, 0.2412, -0.0011),
-        b"gXYZ": (0.2920, 0.6922, 0.0419),
-        b"bXYZ": (0.1571, 0.0666, 0.7841),
-    }
-    for tag, xyz in primaries.items():
+    for tag, xyz in zip((b"rXYZ", b"gXYZ", b"bXYZ"), primaries, strict=True):
         (offset,) = struct.unpack_from(">I", profile, profile.index(tag) + 4)
         struct.pack_into(">3i", profile, offset + 8, *(round(value * 65536) for value in xyz))
     converted = ImageCms.profileToProfile(image, srgb, io.BytesIO(profile))
@@ -73,10 +81,13 @@ FORMS = {
     "16-bit png": lambda image: sixteen_bit(image, ".png"),
     "16-bit tiff": lambda image: sixteen_bit(image, ".tiff"),
     "cmyk": lambda image: saved(image.convert("CMYK"), "JPEG", quality=95),
-    "display p3": wide_gamut,
+    "display p3": lambda image: wide_gamut(image, DISPLAY_P3),
+    "adobe rgb": lambda image: wide_gamut(image, ADOBE_RGB),
     "dicom rgb": dicom,
     "dicom ybr": lambda image: dicom(image, "YBR_FULL"),
     "dicom rle": lambda image: dicom(image, syntax=pydicom.uid.RLELossless),
+    "dicom jpeg": lambda image: encapsulated(image, pydicom.uid.JPEGBaseline8Bit, "YBR_FULL_422", "JPEG", quality=95),
+    "dicom jpeg 2000": lambda image: encapsulated(image, pydicom.uid.JPEG2000Lossless, "RGB", "JPEG2000", no_jp2=True),
     "12 megapixels": lambda image: saved(image.resize((4000, 3000), Image.Resampling.BICUBIC), "JPEG", quality=92),
     "48 megapixels": lambda image: saved(image.resize((8000, 6000), Image.Resampling.BICUBIC), "JPEG", quality=92),
 }

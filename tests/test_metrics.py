@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from dermapp import metrics
 
@@ -24,3 +25,10 @@ def test_photos_of_one_lesion_do_not_narrow_an_interval():
 def test_a_perfect_share_still_has_an_interval():
     figure = metrics.share(np.ones(40), range(40))
     assert (figure.value, figure.low, figure.high) == pytest.approx((1, 0.9124, 1), abs=1e-4)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_the_quick_measures_equal_scikit_learns(seed):
+    truth, label, tied = np.random.default_rng(seed).integers(0, 5, (3, 200))
+    assert metrics.auc(truth == 0, tied) == pytest.approx(roc_auc_score(truth == 0, tied))
+    assert metrics.balanced_accuracy(truth, label) == pytest.approx(balanced_accuracy_score(truth, label))

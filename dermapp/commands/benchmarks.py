@@ -2,6 +2,7 @@
 
 import argparse
 import json
+from itertools import groupby
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -9,8 +10,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from dermapp import benchmarks
+    import pandas as pd
 
+    from dermapp import benchmarks
+    from dermapp.papers import tables
+
+    for (paper, number), rows in groupby(tables.rows(), lambda row: (row["paper"], row["table"])):
+        if arguments.json:
+            print("\n".join(map(json.dumps, rows)))
+        else:
+            text = pd.DataFrame(tables.laid_out(list(rows))).to_string(index=False)
+            print(f"{paper}, Table {number} (%; ours are scaled down)\n\n{text}", end="\n\n")
     for table in benchmarks.own_tables().values():
         if arguments.json:
             for row in table.to_dicts():

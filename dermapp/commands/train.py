@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dermapp.commands import chosen
 
-STAGES = ("outline", "efficientnet", "dinov2", "export", "abcd", "classical", "screening", "calibration")
+STAGES = ("outline", "efficientnet", "dinov2", "export", "abcd", "classical", "screening", "calibration", "similar")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

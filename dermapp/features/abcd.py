@@ -15,6 +15,7 @@ from dermapp.images import Floats
 
 #: Stolz's cut-offs: a total dermoscopy score is suspicious from the first, and highly suspicious above the second.
 TDS_THRESHOLDS = (4.75, 5.45)
+TDS_WEIGHTS = {"asymmetry": 1.3, "border": 0.1, "colors": 0.5, "structures": 0.5}
 TDS_BANDS = ("low suspicion", "suspicious", "highly suspicious")
 #: Stolz's D counts these, and the clinician enters it.
 STRUCTURES = ("pigment network", "structureless areas", "branched streaks", "dots", "globules")
@@ -72,7 +73,7 @@ class Abcd:
         """The total dermoscopy score, 1.3 A + 0.1 B + 0.5 C + 0.5 D."""
         if not 1 <= structures <= len(STRUCTURES):
             raise DermappError(f"Stolz's D counts 1 to {len(STRUCTURES)} structures, not {structures}.")
-        return round(1.3 * self.asymmetry + 0.1 * self.border + 0.5 * self.colors + 0.5 * structures, 1)
+        return round(float(np.dot([*TDS_WEIGHTS.values()], [self.asymmetry, self.border, self.colors, structures])), 1)
 
     @property
     def tds_range(self) -> tuple[float, float]:

@@ -103,8 +103,8 @@ def lbp(gray: Floats, mask: Mask) -> Floats:
     return np.bincount(codes, minlength=LBP_BINS) / len(codes)
 
 
-def glcm(lightness: Floats, mask: Mask) -> dict[str, float]:
-    """Haralick's properties of one symmetric co-occurrence matrix, pooled over four directions.
+def cooccurrence(lightness: Floats, mask: Mask) -> Floats:
+    """The shares of one symmetric grey-level co-occurrence matrix, pooled over four directions.
 
     Lightness runs from 0 to 100. A pair counts when both pixels are under the mask; where the mask is too small
     to hold one, each pixel pairs with itself.
@@ -120,7 +120,12 @@ def glcm(lightness: Floats, mask: Mask) -> dict[str, float]:
 
     counts = count(0, d) + count(d, d) + count(d, 0) + count(d, -d)
     counts = counts + counts.T if counts.any() else count(0, 0)
-    p = counts / counts.sum()
+    return counts / counts.sum()
+
+
+def glcm(lightness: Floats, mask: Mask) -> dict[str, float]:
+    """Haralick's properties of `cooccurrence`."""
+    p = cooccurrence(lightness, mask)
     i, j = np.indices(p.shape)
     mean = (p * i).sum()
     variance, asm = (p * (i - mean) ** 2).sum(), np.square(p).sum()

@@ -101,7 +101,7 @@ def _fill(step: int) -> Floats:
 
 def stream(feed: Feed, first_step: int) -> Stream[tuple[Pixels, Floats], None, None]:
     """Images come back through shared memory: pickling them would starve a GPU."""
-    workers = max(1, (os.cpu_count() or 1) - 2)
+    workers = max(1, min(os.cpu_count() or 1, 16) - 2)
     context = multiprocessing.get_context("spawn")
     memory = context.RawArray("B", 2 * workers * feed.batch_size * SIDE * SIDE * 3)
     slots = _slots(feed, memory)

@@ -25,7 +25,7 @@ NETWORKS = [
 
 
 def network_logits(job: Row) -> list[Row]:
-    return [{"logits": predict.run_networks(images.load(job["path"]).pixels, NETWORKS)[0].tolist()}]
+    return [{"logits": predict.run_networks(images.load(job["path"]).pixels, NETWORKS).logits.tolist()}]
 
 
 def classical_logits(job: Row) -> list[Row]:

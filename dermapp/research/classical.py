@@ -1,32 +1,27 @@
 """Training the classical model on features measured as serving measures them."""
 
 import hashlib
-import io
 from pathlib import Path
 
 import cv2
 import numpy as np
 import pandas as pd
 import safetensors.numpy
-from scipy.optimize import minimize
-from scipy.special import log_softmax
 from sklearn.neural_network import MLPClassifier
 from tqdm import tqdm
 
 from dermapp import classical, datasets, features, images, segment, store
 from dermapp.classes import CLASSES
-from dermapp.files import write_whole
 from dermapp.images import Floats
 from dermapp.inputs import SIDE, square
-from dermapp.research import augment, manifest, splits
+from dermapp.research import augment, journal, manifest, splits
 
-VIEWS = 6000
+VIEWS = 4500
 MAX_PER_GROUP = 1200
 SQUASHED_SHARE = 0.3
 MEMBERS, HIDDEN, EPOCHS = 8, 128, 30
 VIEW_SHARE = 0.4
 PENALTY, NOISE = 0.03, 0.25
-_CHUNK = 250
 
 
 def plan(table: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -37,42 +32,33 @@ def plan(table: pd.DataFrame, seed: int) -> pd.DataFrame:
     training = table[table["split"] == "train"]
     plain = training.sample(frac=1, random_state=seed).groupby(["source", "label"]).head(MAX_PER_GROUP)
     views = training.sample(VIEWS, replace=True, weights=splits.sampling_weights(training), random_state=seed)
-    parts = [table[table["split"] != "train"].assign(view=0), plain.assign(view=0)]
-    jobs = pd.concat([*parts, views.assign(view=seed * VIEWS + 1 + np.arange(VIEWS))], ignore_index=True)
+    jobs = pd.concat([plain.assign(view=0), views.assign(view=seed * VIEWS + 1 + np.arange(VIEWS))], ignore_index=True)
     # Users also upload squashed copies, whose true proportions the app can't know.
-    squashed = (jobs["split"] == "train") & (np.random.default_rng(seed).random(len(jobs)) < SQUASHED_SHARE)
+    squashed = np.random.default_rng(seed).random(len(jobs)) < SQUASHED_SHARE
     return jobs.assign(measured_aspect=jobs["aspect"].mask(squashed, 1.0))
 
 
-def _measure(job: pd.Series) -> list[float]:
+def _measure(job: journal.Row) -> list[journal.Row]:
     rgb = square(images.load(job["path"]).pixels)
     if job["view"]:
         drawn = datasets.read_mask(job["mask"]) if job["mask"] else segment.outline(rgb)
         mask = cv2.resize(drawn.astype(np.uint8) * 255, (SIDE, SIDE))
         rgb, _ = augment.view(rgb, mask, job["aspect"], np.random.default_rng(job["view"]))
-    return classical.referenced(features.measure(rgb, segment.outline(rgb), aspect=job["measured_aspect"]))
+    measurements = features.measure(rgb, segment.outline(rgb), aspect=job["measured_aspect"])
+    return [{"values": np.array(classical.referenced(measurements), float).tolist()}]
 
 
 def measure_all(jobs: pd.DataFrame, work: Path) -> pd.DataFrame:
-    """The measures that `classical.REFERENCED` names, a row a job. Finished chunks are kept in `work`.
+    """The measures that `classical.REFERENCED` names, a row a job.
 
-    A chunk's name covers its jobs, the outline and the features' source and limits, so none is read stale.
+    The journal's name covers the jobs, the outline and the features' source and limits, so none is read stale.
     """
     sources = b"".join(path.read_bytes() for path in sorted(Path(features.__file__).parent.glob("*.py")))
     method = sources + store.read(store.manifest()["outline"]["file"]) + repr(store.manifest()["abcd"]).encode()
-    chunks = []
-    with tqdm(total=len(jobs), desc="Measuring lesions", unit="image") as progress:
-        for start in range(0, len(jobs), _CHUNK):
-            chunk = jobs.iloc[start : start + _CHUNK]
-            key = hashlib.sha256(method + chunk[["image", "view", "measured_aspect"]].to_csv().encode())
-            path = work / "features" / f"{key.hexdigest()[:16]}.npy"
-            if not path.exists():
-                buffer = io.BytesIO()
-                np.save(buffer, np.array([_measure(job) for _, job in chunk.iterrows()], np.float32))
-                write_whole(path, buffer.getvalue())
-            chunks.append(np.load(path))
-            progress.update(len(chunk))
-    return pd.DataFrame(np.concatenate(chunks), jobs.index, classical.REFERENCED)
+    key = hashlib.sha256(method + jobs[["image", "view", "measured_aspect"]].to_csv().encode()).hexdigest()[:12]
+    numbered = jobs.assign(image=jobs.index.astype(str))  # an image can have several views
+    measured = journal.collect(work / f"features-{key}.jsonl", _measure, numbered)
+    return pd.DataFrame(np.array(measured["values"].tolist(), np.float32), jobs.index, classical.REFERENCED)
 
 
 def _emphasis(jobs: pd.DataFrame) -> Floats:
@@ -106,31 +92,18 @@ def fit(values: Floats, jobs: pd.DataFrame, seed: int) -> classical.Weights:
     return weights | dict(zip(("hidden", "output", "hidden_bias", "output_bias"), layers, strict=True))
 
 
-def calibrate(weights: classical.Weights, values: Floats, labels: Floats) -> classical.Weights:
-    """Fold a temperature and an offset for each class, fitted on unseen lesions, into the last layer."""
-    logits = classical.forward(classical.standardise(values, weights), weights).astype(float)
-
-    def loss(terms: Floats) -> float:
-        return float(-log_softmax(logits * np.exp(terms[0]) + terms[1:], axis=1)[np.arange(len(labels)), labels].mean())
-
-    terms = minimize(loss, np.zeros(1 + len(CLASSES))).x
-    gain = np.exp(terms[0])
-    return weights | {"output": weights["output"] * gain, "output_bias": weights["output_bias"] * gain + terms[1:]}
-
-
 def _spreads(measures: pd.DataFrame, labels: pd.Series) -> Floats:
     by_class = (measures[labels == label] for label in classical.REFERENCE_CLASSES)
     return np.stack([np.percentile(rows, classical.REFERENCE_PERCENTILES, axis=0).T for rows in by_class], axis=1)
 
 
 def train(table: pd.DataFrame, work: Path, seed: int) -> None:
-    """Fit on `table`'s train split, calibrate on the rest, and record the model in `models/`."""
+    """Fit on `table`'s train split, and record the model in `models/`."""
     jobs = plan(table, seed)
     measures = measure_all(jobs, work)
     values = measures[list(features.FEATURES)].to_numpy()
-    training = jobs["split"] == "train"
-    plain = training & (jobs["view"] == 0)
-    weights = calibrate(fit(values[training], jobs[training], seed), values[~training], _labels(jobs[~training]))
+    plain = jobs["view"] == 0
+    weights = fit(values, jobs, seed)
     weights["reference"] = _spreads(measures[plain], jobs["label"][plain])
     arrays = {name: np.ascontiguousarray(array, np.float32) for name, array in weights.items()}
     arrays["names"] = np.frombuffer(" ".join(classical.REFERENCED).encode(), np.uint8)
@@ -140,7 +113,6 @@ def train(table: pd.DataFrame, work: Path, seed: int) -> None:
         "features": len(features.FEATURES),
         "images": int(plain.sum()),
         "views": int((jobs["view"] > 0).sum()),
-        "calibration_images": int((~training).sum()),
         "epochs": EPOCHS,
         "seed": seed,
     }

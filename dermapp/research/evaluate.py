@@ -3,15 +3,17 @@
 import sys
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from dermapp import benchmarks, datasets, figures, store
 from dermapp.files import write_whole
-from dermapp.research import journal, splits, trials
+from dermapp.papers import summary, tables
+from dermapp.research import cards, growth, journal, splits, trials
 
 _FACTS = ["image", "lesion", "label", "source", "age", "sex", "site"]
-#: The trials that run many analyses an image use seeded samples of the ISIC 2018 test set.
-_TOGGLE_OTHERS, _STABILITY_IMAGES, _DELETION_IMAGES = 329, 300, 150
+#: The trials that run many analyses an image use seeded samples.
+_TOGGLE_OTHERS, _STABILITY_IMAGES, _DELETION_IMAGES, _VISIT_IMAGES = 171, 300, 100, 60
 
 
 def _save(name: str, scores: pd.DataFrame, facts: pd.DataFrame) -> None:
@@ -23,10 +25,10 @@ def evaluate(parts: list[str], work: Path) -> None:
     journals = work / store.model_version()
     if "scores" in parts:
         development = splits.development()
-        tables = {split: development[development["split"] == split] for split in ("validation", "held_out")}
-        for name, table in (tables | {name: datasets.DATASETS[name]() for name in datasets.TEST_SETS}).items():
+        unseen = {split: development[development["split"] == split] for split in ("validation", "held_out")}
+        for name, table in (unseen | {name: datasets.DATASETS[name]() for name in datasets.TEST_SETS}).items():
             _save(name, journal.collect(journals / f"{name}.jsonl", trials.score, table), table[_FACTS])
-    for trial in (trials.stability, trials.toggles, trials.deletion):
+    for trial in (trials.stability, trials.toggles, trials.deletion, growth.visits):
         if (name := trial.__name__) in parts:
             table = _sample(name)
             _save(name, journal.collect(journals / f"{name}.jsonl", trial, table), table[["image", "label", "source"]])
@@ -40,6 +42,8 @@ def evaluate(parts: list[str], work: Path) -> None:
         abcd_agreement.evaluate()
     if "figures" in parts:
         benchmarks.save(figures.compute())
+        cards.update()
+        summary.write(tables.FOLDER)  # the leaderboard ranks these models too
     print(f"Wrote {store.EVALUATIONS}.", file=sys.stderr)
 
 
@@ -49,4 +53,7 @@ def _sample(trial: str) -> pd.DataFrame:
         return pd.concat([test[test["label"] == "MEL"], test[test["label"] != "MEL"].head(_TOGGLE_OTHERS)])
     if trial == "stability":
         return pd.concat([test.head(_STABILITY_IMAGES), datasets.ph2()])
+    if trial == "visits":
+        ph2 = datasets.ph2().sample(_VISIT_IMAGES, random_state=0)
+        return ph2.assign(other=np.roll(ph2["path"], 1))
     return test.head(_DELETION_IMAGES)

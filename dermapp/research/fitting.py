@@ -28,7 +28,7 @@ class Budget:
     @property
     def round_steps(self) -> int:
         """Steps between changes of the learning rate."""
-        return max(1, min(50, self.steps // 20))
+        return max(1, min(10, self.steps // 20))
 
 
 class ScaledAdam(keras.optimizers.Adam):

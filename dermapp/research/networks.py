@@ -1,5 +1,6 @@
 """The Keras networks. Each takes `network_input` pixels, 0 to 255."""
 
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -24,7 +25,7 @@ _TRANSFORMER_SIDE = 196
 _MEAN, _STD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 
 
-def _normalised(pixels: Any) -> Any:
+def normalised(pixels: Any) -> Any:
     return layers.Rescaling((1 / (255 * _STD)).tolist(), (-_MEAN / _STD).tolist(), dtype="float32")(pixels)
 
 
@@ -37,7 +38,7 @@ def _convolutional(name: str) -> keras.Model:
 
 
 def _feature_map(name: str, pixels: Any) -> Any:
-    x = _normalised(pixels)
+    x = normalised(pixels)
     if name != "dinov2":
         return _convolutional(name)(x)
     side = _TRANSFORMER_SIDE
@@ -57,6 +58,41 @@ def classifier(name: str) -> keras.Model:
     return keras.Model(pixels, [head(pooled), features], name=name)
 
 
+def on_half_the_patches(network: keras.Model) -> list[Any]:
+    """A transformer's outputs from a random half of its patches, which trains it on twice the images an hour."""
+    backbone = transformer(network)
+    tokens = backbone.embeddings(next(layer for layer in network.layers if isinstance(layer, layers.Resizing)).output)
+    features = backbone.layernorm(backbone.encoder(HalfOfPatches()(tokens))[0])
+    return [network.get_layer("head")(ops.mean(features[:, 1:], axis=1)), features]
+
+
+class HalfOfPatches(layers.Layer):
+    def __init__(self) -> None:
+        super().__init__()
+        self.seeds = keras.random.SeedGenerator()
+
+    def call(self, tokens: Any) -> Any:
+        patches = tokens.shape[1] - 1
+        kept = ops.argsort(keras.random.uniform((patches,), seed=self.seeds))[: patches // 2]
+        return ops.concatenate([tokens[:, :1], ops.take(tokens[:, 1:], kept, axis=1)], axis=1)
+
+
+def transformer(network: keras.Model) -> keras.Model:
+    return next(layer for layer in network.layers if hasattr(layer, "encoder"))
+
+
+def freeze_early_layers(network: keras.Model) -> None:
+    """Fix the half of the backbone that is nearest the pixels, which doubles a CPU's pace."""
+    backbone = next(layer for layer in network.layers if isinstance(layer, keras.Model))
+    early = (
+        [backbone.embeddings, *backbone.encoder.layers[: len(backbone.encoder.layers) // 2]]
+        if hasattr(backbone, "encoder")
+        else takewhile(lambda layer: not layer.name.startswith("block4"), backbone.layers)
+    )
+    for layer in early:
+        layer.trainable = False
+
+
 def served(network: keras.Model) -> keras.Model:
     """A classifier as it ships: pixels → logits, embedding, and each class's evidence in each cell."""
     logits, features = network.outputs
@@ -73,15 +109,13 @@ def embedder() -> keras.Model:
 
 
 def outliner() -> keras.Model:
-    """Pixels → lesion logits at half resolution: MobileNetV3 under a narrow feature pyramid."""
-    backbone = _convolutional("mobilenet")
-    probe = keras.Model(backbone.input, [layer.output for layer in backbone.layers[1:]])
-    shapes = probe.compute_output_shape((1, SIDE, SIDE, 3))
-    by_side = {shape[1]: output for shape, output in zip(shapes, probe.outputs, strict=True)}
-    encoder = keras.Model(backbone.input, [by_side[SIDE // stride] for stride in (32, 16, 8, 4, 2)], name="encoder")
+    """Pixels → lesion logits at half resolution: EfficientNet-B0 under a narrow feature pyramid."""
+    backbone = _convolutional("efficientnet")
+    levels = ("block6b_add", "block5c_add", "block3b_add", "block2b_add", "block1a_project_bn")
+    encoder = keras.Model(backbone.input, [backbone.get_layer(name).output for name in levels], name="encoder")
 
     pixels = keras.Input((SIDE, SIDE, 3))
-    x, *skips = encoder(_normalised(pixels))
+    x, *skips = encoder(normalised(pixels))
     x = layers.Conv2D(96, 1, activation="relu")(x)
     for skip, width in zip(skips, (96, 48, 24, 12), strict=True):
         x = layers.UpSampling2D(interpolation="bilinear")(layers.Conv2D(width, 1)(x)) + layers.Conv2D(width, 1)(skip)

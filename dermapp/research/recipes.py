@@ -25,6 +25,8 @@ class Run:
     budget: fitting.Budget
     batch_size: int
     seed: int
+    #: For a CPU: only the later layers learn, and the transformer sees half of each image's patches.
+    frugal: bool = False
 
     def feed(self, weights: pd.Series, **options: Any) -> batches.Feed:
         drawn = weights.reindex(self.table.index, fill_value=0).to_numpy()
@@ -49,11 +51,12 @@ def _cross_entropy(target: Any, logits: Any) -> Any:
     return -ops.mean(ops.sum(target * ops.log_softmax(logits), axis=-1))
 
 
-class Classifying(keras.Model):
+class Supervised(keras.Model):
     def compute_loss(
         self, x: Any = None, y: Any = None, y_pred: Any = None, sample_weight: Any = None, training: bool = True
     ) -> Any:
-        return _cross_entropy(y, y_pred[0])
+        logits, _ = y_pred
+        return _cross_entropy(y, logits)
 
 
 class Outlining(keras.Model):
@@ -67,21 +70,26 @@ class Outlining(keras.Model):
 
 def _transformer_rates(network: keras.Model, top: float) -> dict[int, float]:
     """Each block learns at 0.8 of the rate of the one above, which keeps pretraining's general features."""
-    backbone = next(layer for layer in network.layers if hasattr(layer, "encoder"))
+    backbone = networks.transformer(network)
     stack = [backbone.embeddings, *backbone.encoder.layers]
     return {id(v): top * 0.8**depth for depth, block in enumerate(reversed(stack)) for v in block.trainable_variables}
 
 
-def classify(name: str, run: Run) -> None:
+def fine_tune(name: str, run: Run) -> None:
     network = networks.classifier(name)
-    model = Classifying(network.input, network.outputs)
-    rates = _transformer_rates(network, 1.5e-4) if name == "dinov2" else {}
-    feed = run.feed(splits.sampling_weights(run.train), mixup=0.3)
+    if run.frugal:
+        networks.freeze_early_layers(network)
+    halved = run.frugal and name == "dinov2"
+    model = Supervised(network.input, networks.on_half_the_patches(network) if halved else network.outputs)
+    rates = _transformer_rates(network, 6e-5) if name == "dinov2" else {}
+    feed = run.feed(splits.sampling_weights(run.train), mixup=0 if run.frugal else 0.3)
     run.fit(network, model, [rates.get(id(v), 8e-4) for v in model.trainable_variables], feed)
 
 
 def outline(run: Run) -> None:
     network = networks.outliner()
+    if run.frugal:
+        networks.freeze_early_layers(network)
     model = Outlining(network.input, network.output)
     masked = run.train[run.train["mask"].notna()]
     # Half of HAM10000 is small nevi from one camera, which would crowd out the hard outlines.

@@ -21,14 +21,15 @@ from dermapp.research import (
     networks,
     recipes,
     screening,
+    similar,
     splits,
 )
 
-#: Each network stage's recipe, steps and batch size.
-NETWORK_STAGES: dict[str, tuple[Callable[[recipes.Run], None], int, int]] = {
-    "efficientnet": (partial(recipes.classify, "efficientnet"), 4000, 96),
-    "dinov2": (partial(recipes.classify, "dinov2"), 3000, 96),
-    "outline": (recipes.outline, 4000, 64),
+#: Each network stage's recipe and steps, and its batch size on a GPU and on a CPU.
+NETWORK_STAGES: dict[str, tuple[Callable[[recipes.Run], None], int, int, int]] = {
+    "outline": (recipes.outline, 4000, 64, 8),
+    "efficientnet": (partial(recipes.fine_tune, "efficientnet"), 4000, 96, 24),
+    "dinov2": (partial(recipes.fine_tune, "dinov2"), 4000, 96, 16),
 }
 
 
@@ -67,9 +68,10 @@ def train(stages: list[str], work: Path, seed: int, minutes: float, batch_size: 
             if (work / f"{stage}.json").exists():
                 print(f"Already trained. Delete {work / stage}.json to train it again.", file=sys.stderr)
                 continue
-            recipe, steps, size = NETWORK_STAGES[stage]
+            recipe, steps, large, small = NETWORK_STAGES[stage]
+            size = batch_size or (large if _has_gpu() else small)
             stage_seed = seed + list(NETWORK_STAGES).index(stage)
-            recipe(recipes.Run(table, work, fitting.Budget(steps, minutes), batch_size or size, stage_seed))
+            recipe(recipes.Run(table, work, fitting.Budget(steps, minutes), size, stage_seed, frugal=not _has_gpu()))
         elif stage == "export":
             export_networks(table, work)
         elif stage == "classical":
@@ -78,6 +80,8 @@ def train(stages: list[str], work: Path, seed: int, minutes: float, batch_size: 
             screening.train(table, work, seed)
         elif stage == "abcd":
             abcd_agreement.fit()
+        elif stage == "similar":
+            similar.build(table, work)
         else:
             calibration.calibrate(table, work)
     print(f"Wrote {store.MODELS}. Run `dermapp evaluate` to bring the scores and figures up to date.", file=sys.stderr)

@@ -2,17 +2,16 @@
 
 import zlib
 from dataclasses import replace
-from itertools import combinations
 
 import cv2
 import numpy as np
 
-from dermapp import analysis, artefacts, datasets, images, metrics, predict, store
+from dermapp import analysis, artefacts, datasets, images, metrics, pipelines, predict, similar, store
 from dermapp.classes import CLASSES
 from dermapp.images import Floats, Pixels
 from dermapp.inputs import square
 from dermapp.predict import Prediction
-from dermapp.preprocess import STEPS, Pipeline
+from dermapp.preprocess import Pipeline
 from dermapp.research.augment import resave
 from dermapp.research.journal import Row
 
@@ -35,7 +34,8 @@ def score(job: Row) -> list[Row]:
     row: Row = {"status": result.status, "reason": result.reason}
     if result.reading is None:
         return [row | {"dice": 0.0 if job["mask"] else None}]  # a refusal leaves no outline
-    row["warned"] = int(any(warning != analysis.INCOMPLETE for warning in result.warnings))
+    row["warned"] = int(bool(result.notes))
+    row["neighbours"] = " ".join(case.label for case in similar.nearest(result.reading.cnn.embedding))
     for name, prediction in result.predictions.items():
         row |= {f"{name}_{label}": value for label, value in prediction.probabilities.items()}
     mask = result.reading.mask
@@ -45,13 +45,13 @@ def score(job: Row) -> list[Row]:
     return [row | _answers(result.predictions) | {"area": float(mask.mean())}]
 
 
-def _rng(job: Row) -> np.random.Generator:
+def generator(job: Row) -> np.random.Generator:
     return np.random.default_rng(zlib.crc32(job["image"].encode()))
 
 
 def stability(job: Row) -> list[Row]:
     """The answers after each change that should not matter. Originals are compared with a 224-pixel copy."""
-    rgb, rng = images.load(job["path"], side=4096).pixels, _rng(job)
+    rgb, rng = images.load(job["path"], side=4096).pixels, generator(job)
     changed = {"JPEG re-save": resave(rgb, 85)}
     if rgb.shape[:2] != square(rgb).shape[:2]:
         changed["224-pixel copy"] = resave(square(rgb), 95)
@@ -73,12 +73,12 @@ def toggles(job: Row) -> list[Row]:
     """Each model's melanoma probability under all 16 combinations of steps."""
     picture, rows = images.load(job["path"]), []
     seen: dict[bytes, Row] = {}  # hair removal leaves many images as they were
-    for steps in (chosen for count in range(len(STEPS) + 1) for chosen in combinations(STEPS, count)):
-        pixels = Pipeline.of(steps)(picture.pixels)
+    for name, pipeline in pipelines.named(pipelines.TOGGLES).items():
+        pixels = pipeline(picture.pixels)
         if (key := pixels.tobytes()) not in seen:
             predictions = analysis.read(replace(picture, pixels=pixels), Pipeline()).predictions
-            seen[key] = {f"{name}_MEL": prediction.probabilities["MEL"] for name, prediction in predictions.items()}
-        rows.append({"steps": "+".join(steps) or "none"} | seen[key])
+            seen[key] = {f"{model}_MEL": prediction.probabilities["MEL"] for model, prediction in predictions.items()}
+        rows.append({"steps": name} | seen[key])
     return rows
 
 
@@ -91,14 +91,14 @@ def _hidden(rgb: Pixels, heat: Floats) -> Pixels:
 
 def deletion(job: Row) -> list[Row]:
     """A network's probability for its top class after hiding what Grad-CAM ranks highest, or what a random map does."""
-    rgb, rng, rows = images.load(job["path"]).pixels, _rng(job), []
+    rgb, rng, rows = images.load(job["path"]).pixels, generator(job), []
     for network in store.manifest()["models"]["cnn"]["networks"]:
-        (logits,), (gradcam,) = predict.run_networks(rgb, [network])
+        (logits,), (gradcam,), _ = predict.run_networks(rgb, [network])
         top = int(logits.argmax())
         row = {"network": network["title"], "whole": float(predict.softmax(logits)[top])}
         control = replace(gradcam, evidence=rng.random(gradcam.evidence.shape))
         for name, maps in (("gradcam", gradcam), ("random", control)):
-            (after,), _ = predict.run_networks(_hidden(rgb, maps.heat(CLASSES[top], rgb.shape)), [network])
+            (after,), *_ = predict.run_networks(_hidden(rgb, maps.heat(CLASSES[top], rgb.shape)), [network])
             row[name] = float(predict.softmax(after)[top])
         rows.append(row)
     return rows

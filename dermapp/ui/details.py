@@ -10,8 +10,9 @@ from dermapp import classical, inputs
 from dermapp.analysis import Analysis
 from dermapp.classes import NAMES
 from dermapp.features import FEATURES
-from dermapp.ui import charts, heatmap, markup, stolz
+from dermapp.ui import charts, correct, heatmap, markup, neighbours, record, stolz
 from dermapp.ui.shown import Shown
+from dermapp.ui.state import Opened
 from dermapp.ui.text import GLOSSARY
 
 _ROWS = 8
@@ -33,7 +34,9 @@ def _pair() -> tuple[DeltaGenerator, DeltaGenerator]:
 def _before_and_after(shown: Shown) -> None:
     figures = [markup.figure(shown.untouched.pixels, "The untouched image", "The verdict comes from this.", "Before")]
     if shown.toggled:
-        figures.append(markup.figure(shown.reading.pixels, "The toggled image", escape(shown.steps), "After"))
+        figures.append(
+            markup.figure(shown.reading.pixels, "The toggled image", escape(shown.reading.pipeline.title), "After")
+        )
     else:
         st.caption("Turn on a preprocessing step in the sidebar to compare its result here.")
     built_in = f"Built in, after any toggles: squashed to {inputs.SIDE} × {inputs.SIDE}, then colour constancy."
@@ -97,19 +100,31 @@ def _drivers(shown: Shown) -> None:
         st.caption(_BOXES)
 
 
+def _papers(shown: Shown) -> None:
+    from dermapp.ui import paper_models  # scikit-learn takes a second to import, and only this tab needs it
+
+    paper_models.draw(shown)
+
+
 TABS: dict[str, Callable[[Shown], None]] = {
     "ABCD": stolz.draw,
+    "Checklists and notes": record.draw,
+    "Outline and scale": correct.draw,
+    "Similar cases": neighbours.draw,
     "Before and after": _before_and_after,
     "Grad-CAM": heatmap.draw,
     "Texture": _texture,
     "Features": _features,
-    "Classical drivers": _drivers,
+    "Drivers": _drivers,
+    "Papers' models": _papers,
 }
 
 
-def draw(analysis: Analysis) -> None:
-    shown = Shown.of(analysis)
+def draw(opened: Opened, analysis: Analysis) -> None:
+    shown = Shown.of(opened, analysis)
     if shown is None:
+        if len(opened.history) > 1:  # a crop that can't be judged
+            correct.undo_button(opened)
         return
     if "tab" not in st.session_state and "last-tab" in st.session_state:  # tabs have no `persist_state`
         st.session_state["tab"] = st.session_state["last-tab"]

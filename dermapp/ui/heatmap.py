@@ -4,12 +4,14 @@ from html import escape
 
 import streamlit as st
 
+from dermapp import overlays
 from dermapp.analysis import Reading
 from dermapp.classes import CLASSES, NAMES
 from dermapp.explain import GradCam
-from dermapp.ui import markup, overlays, state
+from dermapp.ui import markup
 from dermapp.ui.shown import Shown
-from dermapp.ui.text import GLOSSARY, percent, term
+from dermapp.ui.text import GLOSSARY, term
+from dermapp.words import percent
 
 
 def _maps(reading: Reading) -> dict[str, GradCam]:
@@ -44,7 +46,7 @@ def draw(shown: Shown) -> None:
         CLASSES,
         CLASSES.index(shown.class_to_explain),
         NAMES.__getitem__,
-        key=state.clinician_key(shown.picture, "explained"),
+        key=shown.opened.key("explained"),
         help=GLOSSARY["gradcam"],
         persist_state="session",
     )

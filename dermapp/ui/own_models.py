@@ -5,14 +5,15 @@ import streamlit as st
 from dermapp import benchmarks, scores, store
 from dermapp.benchmarks import MODEL_COLUMNS
 from dermapp.classes import CLASSES
+from dermapp.ui import markup
 
 INTERVALS = "Brackets hold 95% intervals, by lesion. Every figure is computed from saved per-image scores."
 
 
 def _tables(*keys: str) -> None:
-    st.caption(INTERVALS)
     for key in keys:
-        st.markdown(benchmarks.own_tables()[key].to_markdown("####"))
+        st.html(markup.figures(benchmarks.own_tables()[key]))
+    st.caption(INTERVALS)
 
 
 def show_accuracy() -> None:
@@ -56,4 +57,4 @@ def show_robustness() -> None:
 
 
 def show_other_stages() -> None:
-    _tables("outline", "abcd", "deletion", "screening", "refusals")
+    _tables("outline", "abcd", "deletion", "screening", "refusals", "neighbours", "visits")

@@ -1,6 +1,6 @@
 """What surrounds every page."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
@@ -9,6 +9,7 @@ import streamlit as st
 
 from dermapp import analysis
 from dermapp.errors import DermappError
+from dermapp.ui import leaving
 from dermapp.ui.text import plain
 
 _STYLE = Path(__file__).with_name("style.css")
@@ -23,9 +24,25 @@ def page(title: str) -> Iterator[None]:
     """
     st.set_page_config(f"{title} · dermapp", "🔬", "wide", initial_sidebar_state=290)
     st.html(_STYLE)
+    leaving.watch()
     try:
         _check_weights_once()
         yield
     except DermappError as error:
         st.error(plain(str(error)), icon=":material/error:")
         st.stop()
+
+
+def sections(page_name: str, parts: dict[str, Callable[[], None]]) -> None:
+    """A row of choices, and the chosen part alone."""
+    chosen = st.segmented_control(
+        "Section",
+        list(parts),
+        default=next(iter(parts)),
+        required=True,
+        key=f"section-{page_name}",
+        label_visibility="collapsed",
+        persist_state="session",
+    )
+    with st.container(key=f"part-{page_name}-{list(parts).index(chosen)}"):
+        parts[chosen]()

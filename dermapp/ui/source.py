@@ -1,15 +1,20 @@
 """Where the image comes from: an upload, an ISIC id, a dataset or the drawn example."""
 
-import pandas as pd
+from functools import partial
+from typing import Any
+
 import streamlit as st
 
-from dermapp import datasets, example, images, isic
+from dermapp import casefile, datasets, example, images, isic
+from dermapp.cases import Case
 from dermapp.classes import NAMES
 from dermapp.errors import DermappError
 from dermapp.inputs import SIDE
-from dermapp.ui import state
+from dermapp.ui import library, state, summary
+from dermapp.ui.shown import Shown
 from dermapp.ui.text import plain
 
+_UPLOAD_TIP = f"{images.FORMAT_NAMES}, or a saved case. It is held in memory, and never saved or sent on."
 _DRAWING_TITLES = {
     "asymmetry": "Asymmetry",
     "border": "Ragged, abrupt border",
@@ -19,23 +24,59 @@ _DRAWING_TITLES = {
 }
 
 
-def pick() -> state.Case | None:
+def pick() -> state.Opened | None:
     """Draw the picker. The case stays open when the uploader is emptied by a change of page."""
     upload = st.file_uploader(
-        "Dermoscopy image",
+        "Dermoscopy image or saved case",
         key=f"upload-{st.session_state.setdefault('uploader', 0)}",
         on_change=_uploaded,
-        help=f"{images.FORMAT_NAMES}. It is held in memory, and never saved or sent on.",
+        help=_UPLOAD_TIP,
     )
     st.session_state.setdefault("source", "Example")
     other = st.segmented_control(
         "Or open", list(_OTHERS), key="source", on_change=_switched, persist_state="session", width="stretch"
     )
     if upload:
-        state.open_case(upload.file_id, upload.name, lambda: (upload.getvalue(), ""))
+        state.open_case(upload.file_id, upload.name, lambda: _from_upload(upload))
     elif other:
         _OTHERS[other]()
-    return state.case()
+    return state.opened()
+
+
+def current() -> Shown | None:
+    """For other pages than Analyze: the picker in the sidebar, and a line that names the open image."""
+    with st.sidebar:
+        opened = pick()
+    if opened is None:
+        summary.invite()
+        return None
+    analysis = state.analysis_of(opened)
+    st.html(summary.one_line(opened, analysis))
+    return Shown.of(opened, analysis)
+
+
+def _from_upload(upload: Any) -> state.Found:
+    case, saved = casefile.open_file(upload.getvalue(), upload.name)
+    return case, saved, None if saved else upload.getvalue()
+
+
+def uploads(label: str, key: str, most: int = 1) -> list[state.Opened]:
+    """An uploader of its own, whose cases stay open when it is emptied by a change of page."""
+
+    def changed() -> None:
+        files = st.session_state[key] or []
+        files = files if isinstance(files, list) else [files]
+        known = {item.request: item for item in st.session_state.get(f"{key}-opened", [])}
+        st.session_state[f"{key}-opened"] = [
+            known.get(file.file_id) or state.attempt(file.file_id, file.name, partial(_from_upload, file))
+            for file in files[: most + 1]
+        ]
+
+    st.file_uploader(label, key=key, accept_multiple_files=most > 1, on_change=changed, help=_UPLOAD_TIP)
+    found: list[state.Opened] = st.session_state.get(f"{key}-opened", [])
+    if len(found) > most:
+        raise DermappError(f"That is more than the limit of {most} files: remove some.")
+    return found
 
 
 def _uploaded() -> None:
@@ -60,10 +101,11 @@ def _isic() -> None:
         )
         asked = st.form_submit_button("Look up", width="stretch")
 
-    def download() -> tuple[bytes, str]:
+    def download() -> state.Found:
         found = isic.fetch(text)
         diagnosis = f" · Diagnosis there: {found.diagnosis}" if found.diagnosis else ""
-        return found.content, f"ISIC Archive · Licence: {found.licence} · Credit: {found.attribution}{diagnosis}"
+        origin = f"ISIC Archive · Licence: {found.licence} · Credit: {found.attribution}{diagnosis}"
+        return Case(images.load(found.content, found.id)), origin, found.content
 
     if asked:
         state.close_case()  # so that asking again tries again
@@ -71,15 +113,9 @@ def _isic() -> None:
             state.open_case(text, text.strip().upper() or "ISIC look-up", download)
 
 
-@st.cache_resource(show_spinner="Listing the dataset")
-def _listing(folder: str, name: str) -> pd.DataFrame:
-    """A public dataset's ids, paths and labels. `folder` only keys the cache."""
-    return datasets.DATASETS[name]().set_index("image")[["path", "label"]]
-
-
 def _dataset() -> None:
     try:
-        folder = str(datasets.root())
+        datasets.root()
         name = st.selectbox(
             "Dataset",
             list(datasets.DATASETS),
@@ -87,7 +123,7 @@ def _dataset() -> None:
             key="dataset",
             persist_state="session",
         )
-        table = _listing(folder, name)
+        table = library.listing(name)
     except DermappError as error:
         state.close_case()
         st.info(plain(str(error)))
@@ -101,26 +137,33 @@ def _dataset() -> None:
     image = st.selectbox(f"Image, of {len(ids):,}", ids, key=f"image-{name}-{label}", persist_state="session")
     seen = "never trained on" if name in datasets.TEST_SETS else "the models may have trained on it"
 
-    def load() -> tuple[images.Picture, str]:
-        picture = images.load(table.at[image, "path"], image)
+    def load() -> state.Found:
+        path = str(table.at[image, "path"])
+        picture = images.load(path, image)
         squashed = " · A squashed copy, so its shape is distorted" if picture.size == (SIDE, SIDE) else ""
-        return picture, f"{datasets.TITLES[name]}, {seen} · Diagnosis there: {labels[label]}{squashed}"
+        return Case(picture), f"{datasets.TITLES[name]}, {seen} · Diagnosis there: {labels[label]}{squashed}", path
 
     state.open_case((name, image), image, load)
 
 
-def _example() -> None:
+def sliders() -> example.Drawing:
     default = example.Drawing()
+    settings = {
+        name: st.slider(
+            title, *example.LIMITS[name], getattr(default, name), key=f"drawing-{name}", persist_state="session"
+        )
+        for name, title in _DRAWING_TITLES.items()
+    }
+    return example.Drawing(**settings)
+
+
+def _example() -> None:
     with st.popover("Redraw the example", icon=":material/brush:", width="stretch"):
-        settings = {
-            name: st.slider(
-                title, *example.LIMITS[name], getattr(default, name), key=f"drawing-{name}", persist_state="session"
-            )
-            for name, title in _DRAWING_TITLES.items()
-        }
-    drawing = example.Drawing(**settings)
+        drawing = sliders()
     origin = "Shows no patient. Upload an image to analyse your own."
-    state.open_case(drawing, example.NAME, lambda: (example.draw(drawing)[0], origin))
+    state.open_case(
+        drawing, example.NAME, lambda: (Case(images.load(example.draw(drawing)[0], example.NAME)), origin, None)
+    )
 
 
 _OTHERS = {"Example": _example, "ISIC id": _isic, "Dataset": _dataset}

@@ -1,37 +1,30 @@
-"""The ABCD rule: in brief for the first screen, and drawn on the image with the clinician's D."""
+"""The ABCD rule: in brief for the first screen, and drawn on the image with the clinician's entries."""
 
+from collections.abc import Mapping
 from html import escape
 
 import streamlit as st
 
-from dermapp.features import COLORS, STRUCTURES, SWATCHES, TDS_BANDS, TDS_THRESHOLDS, Abcd, tds_band
-from dermapp.ui import markup, overlays, state
+from dermapp import checklists, overlays
+from dermapp.features import COLORS, SWATCHES, TDS_BANDS, TDS_THRESHOLDS, Abcd
+from dermapp.images import Pixels
+from dermapp.ui import markup, record
 from dermapp.ui.shown import Shown
-from dermapp.ui.text import GLOSSARY, colour_name, listed, term
+from dermapp.ui.text import term
+from dermapp.words import colour_name, listed
 
 
-def _structures(shown: Shown) -> int | None:
-    return st.session_state.get(state.clinician_key(shown.picture, "structures"))
-
-
-def _scores(abcd: Abcd, structures: int | None) -> tuple[float, ...]:
-    return (abcd.tds(structures),) if structures else abcd.tds_range
-
-
-def _bands(abcd: Abcd, structures: int | None) -> str:
-    return " to ".join(dict.fromkeys(map(tds_band, _scores(abcd, structures))))
-
-
-def _values(abcd: Abcd, structures: int | None) -> dict[str, tuple[str, str, str]]:
+def _values(abcd: Abcd, entries: Mapping[str, int]) -> dict[str, tuple[str, str, str]]:
     """The title, value and unit of each part, by its key in the glossary."""
+    score = checklists.score(checklists.STOLZ, abcd, entries)
     length = (f"{abcd.diameter_px:,.0f}", "px") if abcd.diameter_mm is None else (f"{abcd.diameter_mm:.1f}", "mm")
-    entered = f"with D = {structures}" if structures else "until D is entered"
+    entered = f"with D = {entries['structures']}" if "structures" in entries else "until D is entered"
     return {
-        "asymmetry": ("Asymmetry", str(abcd.asymmetry), f"of {len(abcd.axes)}"),
-        "border": ("Abrupt border", str(abcd.border), f"of {len(abcd.sectors)}"),
-        "colors": ("Colours", str(abcd.colors), f"of {len(COLORS)}"),
+        "asymmetry": ("Asymmetry", score.answers["asymmetry"].text, f"of {len(abcd.axes)}"),
+        "border": ("Abrupt border", score.answers["border"].text, f"of {len(abcd.sectors)}"),
+        "colors": ("Colours", score.answers["colors"].text, f"of {len(COLORS)}"),
         "diameter": ("Diameter", *length),
-        "score": ("Stolz's score", "–".join(f"{score:.1f}" for score in _scores(abcd, structures)), entered),
+        "score": ("Stolz's score", score.text, entered),
     }
 
 
@@ -40,11 +33,11 @@ def _incomplete(abcd: Abcd, key: str) -> bool:
 
 
 def brief(shown: Shown) -> str:
-    abcd, structures = shown.reading.measurements.abcd, _structures(shown)
-    before = _values(shown.untouched.measurements.abcd, structures)
+    abcd, entries = shown.reading.measurements.abcd, shown.opened.case.entries
+    before = _values(shown.untouched.measurements.abcd, entries)
     tiles = ""
-    for key, (title, value, unit) in _values(abcd, structures).items():
-        remarks = ["<b>incomplete</b>"] if _incomplete(abcd, key) else []
+    for key, (title, value, unit) in _values(abcd, entries).items():
+        remarks = ["<b>yours</b>"] if key in entries else ["<b>incomplete</b>"] if _incomplete(abcd, key) else []
         if value != before[key][1]:
             remarks.insert(0, f"was {before[key][1]}")
         tiles += (
@@ -54,35 +47,32 @@ def brief(shown: Shown) -> str:
     return f'<div class="card tiles">{tiles}</div>'
 
 
-def draw(shown: Shown) -> None:
-    rgb, abcd = shown.reading.pixels, shown.reading.measurements.abcd
-    values = _values(abcd, None)
-    drawn = {
+def drawn(rgb: Pixels, abcd: Abcd) -> str:
+    """What was measured, on the image."""
+    values = _values(abcd, {})
+    parts = {
         "asymmetry": (overlays.axes, _axes_caption(abcd)),
         "border": (overlays.sectors, _sectors_caption(abcd)),
         "colors": (overlays.colours, _colours_caption(abcd)),
-        "diameter": (
-            overlays.diameter,
-            "The file gives no scale." if abcd.diameter_mm is None else "By the file's scale.",
-        ),
+        "diameter": (overlays.diameter, "The image has no scale." if abcd.diameter_mm is None else "By its scale."),
     }
     figures = []
-    for key, (overlay, caption) in drawn.items():
+    for key, (overlay, caption) in parts.items():
         title, value, unit = values[key]
         heading = f"{term(title, key)}: {value} {unit}{', incomplete' if _incomplete(abcd, key) else ''}"
         figures.append(markup.figure(overlay(rgb, abcd), f"{title}, drawn on the lesion", caption, heading))
-    st.html(markup.gallery(*figures))
-    entry, score = st.columns([2, 3], gap="medium")
-    structures = entry.segmented_control(
-        "D: how many dermoscopic structures do you see?",
-        range(1, len(STRUCTURES) + 1),
-        key=state.clinician_key(shown.picture, "structures"),
-        help=GLOSSARY["structures"],
-        persist_state="session",
-        width="stretch",
-    )
-    entry.caption(f"Count {listed(STRUCTURES)}.")
-    score.html(_score(abcd, structures))
+    return markup.gallery(*figures)
+
+
+def draw(shown: Shown) -> None:
+    abcd = shown.reading.measurements.abcd
+    st.html(drawn(shown.reading.pixels, abcd))
+    score = checklists.score(checklists.STOLZ, abcd, shown.opened.case.entries)
+    grid = st.grid(2, min_column_width=380, gap="small")
+    for answer in score.answers.values():
+        with grid.container():
+            record.entry(shown.opened, answer, "abcd")
+    st.html(_score(abcd, score))
 
 
 def _axes_caption(abcd: Abcd) -> str:
@@ -109,15 +99,14 @@ def _colours_caption(abcd: Abcd) -> str:
     return f'<span class="swatches">{items}</span>✓ covers enough to count.'
 
 
-def _score(abcd: Abcd, structures: int | None) -> str:
+def _score(abcd: Abcd, score: checklists.Score) -> str:
     low, high = TDS_THRESHOLDS
-    total = _values(abcd, structures)["score"][1]
-    d = structures or f"(1 to {len(STRUCTURES)})"
+    terms = (f"{a.item.weight} × {'D' if a.value is None else a.value}" for a in score.answers.values())
     partial = " The lesion runs off the frame, so the score is incomplete." if abcd.incomplete else ""
     title = term("Stolz's score", "score")
     return (
-        f'<div class="card"><h5>{title} {total}: {escape(_bands(abcd, structures))}</h5>'
-        f"<p>1.3 × {abcd.asymmetry} + 0.1 × {abcd.border} + 0.5 × {abcd.colors} + 0.5 × {d} = {total}</p>"
+        f'<div class="card"><h5>{title} {score.text}: {escape(score.bands)}</h5>'
+        f"<p>{' + '.join(terms)} = {score.text}</p>"
         f"<small>Under {low} is {TDS_BANDS[0]}, {low} to {high} {TDS_BANDS[1]}, and over {high} {TDS_BANDS[2]}. "
         f"For melanocytic lesions only.{partial}</small></div>"
     )

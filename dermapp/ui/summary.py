@@ -5,13 +5,16 @@ from html import escape
 
 import streamlit as st
 
+from dermapp import overlays
 from dermapp.analysis import Analysis
 from dermapp.classes import NAMES
 from dermapp.images import FORMAT_NAMES
 from dermapp.predict import Prediction, Verdict
-from dermapp.ui import heatmap, markup, overlays, stolz
+from dermapp.ui import heatmap, markup, stolz
 from dermapp.ui.shown import Shown
-from dermapp.ui.text import MODELS, NOTICE, change, percent, term
+from dermapp.ui.state import Opened
+from dermapp.ui.text import change, term
+from dermapp.words import ADVICE, MODELS, NOTICE, percent, track_record
 
 _NOTICE = f'<p class="notice">{NOTICE}</p>'
 
@@ -24,10 +27,19 @@ def invite() -> None:
     )
 
 
-def draw(analysis: Analysis, origin: str) -> None:
-    shown = Shown.of(analysis)
+def one_line(opened: Opened, analysis: Analysis) -> str:
+    """A file's name with its verdict and warnings, or with the reason that it has none."""
+    name = f"<b>{escape(opened.name)}</b>"
+    if analysis.verdict is None:
+        return markup.note("error", "×", f"{name} was not judged. {escape(analysis.reason or '')}")
+    text = escape(" ".join((analysis.verdict.sentence, *analysis.warnings)))
+    return markup.note(*(("flagged", "⚑") if analysis.flagged else ("quiet", "○")), f"{name} · {text}")
+
+
+def draw(opened: Opened, analysis: Analysis) -> None:
+    shown = Shown.of(opened, analysis)
     size = "{:,} × {:,} px".format(*analysis.picture.size) if analysis.picture else ""
-    about = " · ".join(filter(None, (size, origin)))
+    about = " · ".join(filter(None, (size, opened.origin)))
     warnings = "".join(markup.note("warning", "!", escape(warning)) for warning in analysis.warnings)
     body = _judged(shown, warnings) if shown else _not_judged(analysis) + warnings + _NOTICE
     header = f'<header><h4 id="file">{escape(analysis.file)}</h4><small>{escape(about)}</small></header>'
@@ -47,13 +59,16 @@ def _judged(shown: Shown, warnings_html: str) -> str:
     image = markup.figure(
         overlays.outline(reading.pixels, reading.mask),
         "The image, with the lesion's outline",
-        f"<b>{'Toggled' if shown.toggled else 'Untouched'}</b> image, with the lesion's outline.",
+        f"<b>{'Toggled' if shown.toggled else 'Untouched'}</b> image, with "
+        + ("the lesion's outline." if shown.opened.case.outline is None else "<b>your</b> outline."),
     )
     models = "".join(
         _model(name, reading.predictions[name], shown.untouched.predictions[name] if shown.toggled else None)
         for name in MODELS
     )
-    exploring = markup.note("quiet", "↻", f"<b>Toggled:</b> {escape(shown.steps)}. ▲▼: points from untouched.")
+    exploring = markup.note(
+        "quiet", "↻", f"<b>Toggled:</b> {escape(reading.pipeline.title)}. ▲▼: points from untouched."
+    )
     return (
         f"{_verdict(shown.verdict)}{warnings_html}"
         f'<div class="why"><div class="pictures">{image}{heatmap.brief(shown)}</div>'
@@ -63,18 +78,8 @@ def _judged(shown: Shown, warnings_html: str) -> str:
 
 
 def _verdict(verdict: Verdict) -> str:
-    if verdict.flagged:
-        kind, sign = "flagged", "⚑"
-        advice = (
-            "<b>A dermatologist should look at it.</b> A flag is not a diagnosis: its thresholds are set low, to "
-            "catch 95% of cancers in validation, so many harmless lesions are flagged too."
-        )
-    else:
-        kind, sign = "unflagged", "○"
-        advice = (
-            "<b>A lesion that changes, bleeds or worries you still needs a dermatologist.</b> The thresholds are set "
-            "to catch 95% of cancers in validation, so some are missed."
-        )
+    kind, sign = ("flagged", "⚑") if verdict.flagged else ("unflagged", "○")
+    advice = "<b>{}</b> {}".format(*ADVICE[verdict.flagged])
     gauges = "".join(_gauge(verdict, concern) for concern in verdict.probabilities)
     return (
         f'<section id="verdict" class="card {kind}" role="status">'
@@ -108,20 +113,14 @@ def _model(name: str, prediction: Prediction, before: Prediction | None) -> str:
     label, probabilities = prediction.label, prediction.probabilities
     rows = ""
     for code, share in probabilities.items():
-        moved = f"<td>{change(100 * share, 100 * before.probabilities[code])}</td>" if before else ""
-        rows += (
-            f'<tr class="{"label" if code == label else ""}"><th>{term(NAMES[code], code)}</th>'
-            f'<td><span class="track"><i style="width:{share:.1%}"></i></span></td>'
-            f"<td>{escape(percent(share))}</td>{moved}</tr>"
-        )
+        moved = [change(100 * share, 100 * before.probabilities[code])] if before else []
+        rows += markup.bar(term(NAMES[code], code), share, code == label, percent(share), *moved)
     was = f" <small>was {escape(NAMES[before.label])}</small>" if before and before.label != label else ""
-    right, total = prediction.track_record
-    kind = "untouched " if before else ""
-    record = f"Right in {right:,} of {total:,} {kind}validation images" if total else "No validation image was labelled"
+    record = track_record(*prediction.track_record, "untouched validation" if before else "validation")
     rare = "" if probabilities[label] == max(probabilities.values()) else "Not the likeliest, but high for its rarity. "
     return (
         f'<section id="{name}" class="card model">'
         f"<small><b>{term(MODELS[name], name)}</b> · {escape(prediction.title)}</small>"
         f"<h5>{term('Label', 'label')}: {escape(NAMES[label])}{was}</h5><table>{rows}</table>"
-        f"<small><b>{rare}</b>{record} at this confidence.</small></section>"
+        f"<small><b>{rare}</b>{record}</small></section>"
     )

@@ -7,7 +7,8 @@ import streamlit as st
 from dermapp import benchmarks
 from dermapp.errors import DermappError
 from dermapp.preprocess import MAX_SIGMA, STEPS, Pipeline
-from dermapp.ui.text import MODELS, plain, term
+from dermapp.ui.text import plain, term
+from dermapp.words import MODELS
 
 
 def pick() -> Pipeline:

@@ -1,6 +1,7 @@
 """The real training, export and Grad-CAM code, on backbones small enough to run in seconds."""
 
 import json
+from dataclasses import replace
 
 import keras
 import keras_hub
@@ -21,11 +22,11 @@ PIXELS = np.random.default_rng(0).integers(0, 256, (224, 224, 3), np.uint8)
 def tiny_backbone(preset, image_shape=None):
     if image_shape:
         return keras_hub.models.DINOV2Backbone(
-            14, 1, 8, 2, 16, image_shape=image_shape, position_embedding_shape=(224, 224)
+            14, 2, 8, 2, 16, image_shape=image_shape, position_embedding_shape=(224, 224)
         )
     x = pixels = keras.Input((None, None, 3))
-    for _ in range(5):
-        x = keras.layers.Conv2D(8, 3, 2, "same", activation="swish")(x)
+    for name in ("block1a_project_bn", "block2b_add", "block3b_add", "block5c_add", "block6b_add"):
+        x = keras.layers.Conv2D(8, 3, 2, "same", activation="swish", name=name)(x)
     return keras.Model(pixels, keras.layers.BatchNormalization()(x))
 
 
@@ -90,9 +91,20 @@ def test_a_stopped_run_resumes_to_the_weights_of_an_unbroken_one(run, monkeypatc
     assert not (run.work / "outline.checkpoint").exists()
 
 
-def test_a_classifier_trains_and_reloads(run):
-    recipes.classify("dinov2", run)
+@pytest.mark.parametrize("frugal", [False, True])
+def test_a_classifier_trains_and_reloads(run, frugal):
+    recipes.fine_tune("dinov2", replace(run, frugal=frugal))
     assert json.loads((run.work / "dinov2.json").read_text())["steps"] == 4
     network = networks.classifier("dinov2")
     networks.load_variables(network.weights, run.work / "dinov2.safetensors")
     assert np.any(network.get_layer("head").bias.numpy() != 0)
+
+
+def test_on_half_the_patches_each_image_is_scored_against_its_own_label():
+    network = networks.classifier("dinov2")
+    model = recipes.Supervised(network.input, networks.on_half_the_patches(network))
+    outputs = model(np.stack([PIXELS, PIXELS // 9]).astype(np.float32))
+    expected = -np.mean(np.diag(tf.nn.log_softmax(outputs[0])))
+    assert float(model.compute_loss(y=np.eye(2, len(CLASSES), dtype=np.float32), y_pred=outputs)) == pytest.approx(
+        expected
+    )

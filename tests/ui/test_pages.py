@@ -1,7 +1,6 @@
 """The pages under Streamlit's AppTest, with the shipped models."""
 
 import re
-from html import unescape
 
 import numpy as np
 import pytest
@@ -12,46 +11,10 @@ from dermapp.classes import NAMES
 from dermapp.errors import DermappError
 from dermapp.preprocess import STEPS
 from dermapp.ui import details, shell, state
-from dermapp.ui.text import NOTICE, percent
+from dermapp.words import NOTICE, percent
+from tests.ui.driving import choose, markup, run, toggle, upload, words
 
 PAGES = sorted(f"pages/{page.name}" for page in (store.HOME / "pages").glob("*.py"))
-
-
-def run(app):
-    app.run()
-    assert not app.exception
-    return app
-
-
-def markup(app):
-    return "".join(element.proto.body for element in app.get("html") if "<style>" not in element.proto.body)
-
-
-def words(app, section=None):
-    html = markup(app)
-    if section:
-        html = re.search(rf'<section id="{section}".*?</section>', html)[0]
-    return unescape(re.sub(r"<[^>]*>", "", html))
-
-
-def upload(app, content, name="lesion.bmp"):
-    app.file_uploader[0].set_value((name, content, "application/octet-stream"))
-    return run(app)
-
-
-def toggle(app, step, on=True):
-    app.toggle(f"step-{step}").set_value(on)
-    return run(app)
-
-
-def choose(app, source):
-    app.segmented_control("source").set_value(source)
-    return run(app)
-
-
-@pytest.fixture
-def app():
-    return run(AppTest.from_file(store.HOME / "app.py", default_timeout=120))
 
 
 @pytest.fixture
@@ -91,7 +54,7 @@ def test_every_tab_draws(app, tab, toggled):
     app.session_state["tab"] = tab
     toggle(app, "equalize", toggled)
     (opened,) = (each for each in app.tabs if each.children)
-    assert opened.label == tab and (opened.get("plotly_chart") or opened.get("html"))
+    assert opened.label == tab and (opened.get("plotly_chart") or opened.get("html") or opened.get("radio"))
 
 
 def test_toggles_move_the_predictions_and_never_the_verdict(app):
@@ -156,7 +119,7 @@ def test_a_lesion_off_the_frame_is_marked_incomplete_and_still_judged(app, bitma
 def test_the_clinicians_d_fixes_the_score_for_that_image_only(app, twins):
     abcd = analysis.analyze(twins[0]).reading.measurements.abcd
     assert "{:.1f}–{:.1f} until D".format(*abcd.tds_range) in words(upload(app, twins[0]))
-    app.main.segmented_control[0].set_value(3)
+    app.main.segmented_control[3].set_value(3)
     assert f"{abcd.tds(3):.1f} with D = 3" in words(run(app))
     assert "until D" in words(upload(app, twins[1]))
 
@@ -182,7 +145,7 @@ def test_an_isic_image_shows_its_credit_and_a_failed_look_up_hides_it(app, monke
 
     def look_up(text):
         app.text_input("isic-id").set_value(text)
-        app.button[0].click()
+        app.sidebar.button[0].click()
         return words(run(app))
 
     monkeypatch.setattr(isic, "fetch", fetch)

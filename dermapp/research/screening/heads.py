@@ -14,7 +14,7 @@ from dermapp.screening import FAULTS, HEADS, Heads, Usual
 FALSE_RATES = {"bare_skin": 0.001, "blurred": 0.001, "not_skin": 0.001, "clinical": 0.025}
 #: Familiar clinics alone would allow far lower thresholds. With ISIC 2019 left out of the fit, those refused
 #: about 3% of its images; these refuse about half as many, and none of its melanomas.
-FLOORS = {"bare_skin": -0.5, "blurred": 0.5, "not_skin": 4.0, "clinical": -np.inf}
+FLOORS = {"bare_skin": -0.5, "blurred": 0.5, "not_skin": 5.0, "clinical": -np.inf}
 #: A few sample photos can't span all that isn't skin, so that head also counts the distance from skin.
 _STRANGENESS_WEIGHT = 3.0
 _EMBEDDING, _AXES = 960, 256
