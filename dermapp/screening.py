@@ -10,7 +10,7 @@ import cv2
 import numpy as np
 import safetensors.numpy
 
-from dermapp import runtime, store
+from dermapp import runtime, segment, store
 from dermapp.errors import RefusedImage
 from dermapp.images import Floats, Pixels
 from dermapp.inputs import posed, square
@@ -34,6 +34,8 @@ HEADS = (*FAULTS, "clinical")
 #: In 8-bit levels. The faintest and the palest real lesions have more than twice as much.
 _LEAST_CONTRAST, _LEAST_COLOUR = 10, 6
 _OCTAVES = 5
+#: One validation lesion in twenty scores above this as bare skin. The outline network then gives a second opinion.
+_MAYBE_BARE = -5.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +81,11 @@ def screen(rgb: Pixels) -> tuple[str, ...]:
     """Warnings about a working image. Raises `RefusedImage`, with the reason, where it can't be judged."""
     check_rules(rgb)
     heads = _heads(store.model_version())
-    return heads.judge(describe(rgb, runtime.network(NETWORK_FILE)))
+    features = describe(rgb, runtime.network(NETWORK_FILE))
+    warnings = heads.judge(features)
+    if heads.scores(features)[HEADS.index("bare_skin")] > _MAYBE_BARE and segment.probability(rgb).max() < 0.5:
+        raise RefusedImage(FAULTS["bare_skin"])
+    return warnings
 
 
 def check_rules(rgb: Pixels) -> None:
