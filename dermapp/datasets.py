@@ -82,7 +82,7 @@ def _finish(
     table["mask"] = pd.Series([masks.get(image) for image in table["image"]], table.index, dtype=object)
     table = table.dropna(subset="path").reindex(columns=[*COLUMNS, *table.columns.difference(COLUMNS)])
     table["image"] = table["image"].str.upper().str.replace("_DOWNSAMPLED", "_downsampled")
-    lesion, site, sex = (table[name].fillna("").astype(str) for name in ("lesion", "site", "sex"))
+    lesion, site, sex = (table[name].astype(object).fillna("").astype(str) for name in ("lesion", "site", "sex"))
     table["lesion"] = lesion.str.upper().where(lesion != "", table["image"])
     table["aspect"] = table["aspect"].fillna(4 / 3)
     table["age"] = sheets.numbers(table["age"])

@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 from scipy.special import softmax
 
-from dermapp import classical, datasets, images, segment
+from dermapp import classical, datasets, images, predict, segment
 from dermapp.classes import CLASSES
 from dermapp.features import FEATURES, measure
-from dermapp.research import augment, splits
+from dermapp.research import augment, calibration, splits
 from dermapp.research import classical as training
 
 
@@ -54,8 +54,9 @@ def test_fitting_learns_and_calibration_restores_the_class_mix(monkeypatch):
     labels = rng.choice(7, 1400, p=[0.1, 0.6, 0.06, 0.06, 0.06, 0.06, 0.06])
     values = (3 * np.eye(7)[labels] + rng.normal(size=(1400, 7))).astype(np.float32)
     jobs = pd.DataFrame({"label": np.array(CLASSES)[labels], "view": np.arange(1400) % 2})
-    weights = training.calibrate(training.fit(values[:700], jobs[:700], 0), values[700:], labels[700:])
-    said = softmax(classical.forward(classical.standardise(values[700:], weights), weights), axis=1)
+    weights = training.fit(values[:700], jobs[:700], 0)
+    logits = classical.forward(classical.standardise(values[700:], weights), weights)
+    said = predict.calibrated(logits, calibration.fit(logits, labels[700:]))
     assert np.mean(said.argmax(axis=1) == labels[700:]) > 0.85
     assert said.mean(axis=0) == pytest.approx(np.bincount(labels[700:]) / 700, abs=1e-3)
 
@@ -72,5 +73,5 @@ def test_only_training_images_get_views_and_no_class_gets_more_of_them(data):
 def test_measuring_resumes_from_its_cache(data, tmp_path, monkeypatch):
     jobs = datasets.ham10000()[:2].assign(view=[0, 1], measured_aspect=4 / 3)
     first = training.measure_all(jobs, tmp_path)
-    monkeypatch.delattr(training, "_measure")
+    monkeypatch.setattr(training, "_measure", None)
     assert training.measure_all(jobs, tmp_path).equals(first)

@@ -56,6 +56,10 @@ def draw(shown: Shown) -> None:
         f"<small>Melanoma against nevus on the ISIC 2018 test set: <b>AUC {auc:.3f}</b> ({low:.2f}–{high:.2f}).</small>"
         "</section>"
     )
+    if low <= 0.5:
+        answer.html(
+            markup.note("warning", "!", "<b>On that test it did no better than chance.</b> It is here to be studied.")
+        )
     answer.caption(
         f"{model.why} Ours is a scaled-down replication. Its shares are not calibrated probabilities, and it never "
         "moves the verdict."
