@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 from scipy.special import expit, logsumexp, softmax
-from sklearn.metrics.pairwise import rbf_kernel
 
 from dermapp.images import Floats
 
@@ -24,7 +23,9 @@ def project(arrays: Arrays, blocks: Mapping[str, Floats]) -> Floats:
 
 def svm(arrays: Arrays, x: Floats) -> Floats:
     """One-against-one margins, coupled into shares that sum to 1 (Price et al. 1994). They are not calibrated."""
-    margins = rbf_kernel(x, arrays["support"], gamma=arrays["gamma"].item()) @ arrays["dual"] + arrays["intercept"]
+    support = arrays["support"]  # scikit-learn has this kernel, but takes seconds to import
+    squared = np.square(x).sum(axis=1)[:, None] - 2 * x @ support.T + np.square(support).sum(axis=1)
+    margins = np.exp(-arrays["gamma"].item() * squared) @ arrays["dual"] + arrays["intercept"]
     count = round((1 + np.sqrt(1 + 8 * margins.shape[1])) / 2)
     first, second = np.triu_indices(count, 1)
     wins = np.zeros((len(x), count, count))

@@ -101,7 +101,7 @@ def _drivers(shown: Shown) -> None:
 
 
 def _papers(shown: Shown) -> None:
-    from dermapp.ui import paper_models  # scikit-learn takes a second to import, and only this tab needs it
+    from dermapp.ui import paper_models  # it imports SciPy, which the first screen need not wait for
 
     paper_models.draw(shown)
 
