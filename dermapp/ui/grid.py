@@ -96,7 +96,7 @@ def _effects(reading: Reading, before: Reading, label: str) -> dict[str, str]:
         now, was = (r.predictions[model] for r in (reading, before))
         moved = change(100 * now.probabilities["MEL"], 100 * was.probabilities["MEL"])
         melanoma = f"melanoma {escape(percent(now.probabilities['MEL']))} {moved}"
-        cells[term(title, model)] = f"<b>{escape(NAMES[now.label])}</b><br>{melanoma}"
+        cells[term(title, model)] = f"<b>{term(NAMES[now.label], now.label)}</b><br>{melanoma}"
     abcd = reading.measurements.abcd
     cells[", ".join(map(term, "ABC", ("asymmetry", "border", "colors")))] = (
         f"{abcd.asymmetry}, {abcd.border}, {abcd.colors}"

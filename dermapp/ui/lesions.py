@@ -20,8 +20,8 @@ def _figure(shown: Shown, line_html: str, odd: bool) -> str:
     mark = markup.note("warning", "★", f"<b>{term('Odd one out', 'duckling')}</b>") if odd else ""
     caption = (
         f"{mark}{line_html}Melanoma {escape(percent(shown.verdict.probabilities['melanoma']))} · Label: "
-        f"{escape(NAMES[reading.cnn.label])} · {term('A', 'asymmetry')} {abcd.asymmetry}, {term('B', 'border')} "
-        f"{abcd.border}, {term('C', 'colors')} {abcd.colors}"
+        f"{term(NAMES[reading.cnn.label], reading.cnn.label)} · {term('A', 'asymmetry')} {abcd.asymmetry}, "
+        f"{term('B', 'border')} {abcd.border}, {term('C', 'colors')} {abcd.colors}"
     )
     return markup.figure(overlays.outline(reading.pixels, reading.mask), shown.opened.name, caption)
 

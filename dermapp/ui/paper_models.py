@@ -10,7 +10,7 @@ from dermapp.images import Pixels
 from dermapp.papers import homology, pixels, served, tables
 from dermapp.ui import markup
 from dermapp.ui.shown import Shown
-from dermapp.ui.text import change
+from dermapp.ui.text import change, term
 from dermapp.words import percent
 
 #: From dark to light, so that the order needs no colour.
@@ -46,7 +46,7 @@ def draw(shown: Shown) -> None:
     shares = model.shares(shown.reading.pixels)
     before = model.shares(shown.untouched.pixels) if shown.toggled else shares
     rows = "".join(
-        markup.bar(served.CLASS_NAMES[name], share, share == max(shares.values()), percent(share), moved)
+        markup.bar(term(served.CLASS_NAMES[name], name), share, share == max(shares.values()), percent(share), moved)
         for name, share in shares.items()
         for moved in [change(100 * share, 100 * before[name])]
     )

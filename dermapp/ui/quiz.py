@@ -69,7 +69,10 @@ def _reveal(quiz: _Quiz, question: _Question, result: analysis.Analysis) -> str:
             rows += f"<tr><th>{who}</th><td>Not judged</td><td></td></tr>"
             continue
         p = result.predictions.get(name)
-        detail = f"<br><small>{NAMES[p.label]}; melanoma {escape(percent(p.probabilities['MEL']))}</small>" if p else ""
+        detail = ""
+        if p:
+            melanoma = escape(percent(p.probabilities["MEL"]))
+            detail = f"<br><small>{term(NAMES[p.label], p.label)}; melanoma {melanoma}</small>"
         mark = "✓ right" if said[who] == cancer else "<b>✗ missed</b>" if cancer else "<b>✗ false alarm</b>"
         rows += f"<tr><th>{who}</th><td>{_ANSWERS[said[who]]}{detail}</td><td>{mark}</td></tr>"
     title = f"Diagnosis: {term(NAMES[question.label], question.label)}"
