@@ -1,5 +1,6 @@
 import pytest
 
+from dermapp import words
 from dermapp.classes import CLASSES, CONCERNS
 from dermapp.ui import text
 
@@ -9,7 +10,7 @@ from dermapp.ui import text
     [(0, "<0.1%"), (0.0312, "3.1%"), (0.0999, "10%"), (0.61, "61%"), (0.996, ">99%"), (1, ">99%")],
 )
 def test_a_probability_is_never_certain(share, shown):
-    assert text.percent(share) == shown
+    assert words.percent(share) == shown
 
 
 def test_a_change_has_a_direction_unless_it_rounds_to_nothing():
@@ -21,4 +22,4 @@ def test_markdown_is_escaped():
 
 
 def test_every_class_concern_and_model_is_explained():
-    assert {*CLASSES, *CONCERNS, *text.MODELS} <= text.GLOSSARY.keys()
+    assert {*CLASSES, *CONCERNS, *words.MODELS} <= text.GLOSSARY.keys()
