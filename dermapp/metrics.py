@@ -4,8 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-import sklearn
-from sklearn import metrics
 
 from dermapp.benchmarks import Figure
 from dermapp.images import Floats, Mask
@@ -52,6 +50,8 @@ def calibration_error(confidence: Floats, right: Floats) -> float:
 
 
 def kappa(truth: Floats, rated: Floats, weights: str | None = None) -> float:
+    from sklearn import metrics  # seconds to import, which the other measures need not pay
+
     return float(metrics.cohen_kappa_score(truth, rated, weights=weights))
 
 
@@ -69,11 +69,10 @@ def draws(measure: Callable[..., Any], *columns: Any, lesions: Any, strata: Any 
     stratum = np.zeros(len(first)) if strata is None else np.asarray(strata)[first]
     pools = [np.flatnonzero(stratum == value) for value in np.unique(stratum)]
     rng, values = np.random.default_rng(0), []
-    with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-        for _ in range(RESAMPLES):
-            times = np.bincount(np.concatenate([rng.choice(pool, len(pool)) for pool in pools]), minlength=len(first))
-            rows = np.repeat(np.arange(len(lesion_of)), times[lesion_of])
-            values.append(measure(*(array[rows] for array in arrays)))
+    for _ in range(RESAMPLES):
+        times = np.bincount(np.concatenate([rng.choice(pool, len(pool)) for pool in pools]), minlength=len(first))
+        rows = np.repeat(np.arange(len(lesion_of)), times[lesion_of])
+        values.append(measure(*(array[rows] for array in arrays)))
     return values
 
 

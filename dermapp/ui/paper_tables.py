@@ -4,12 +4,12 @@ import pandas as pd
 import streamlit as st
 
 from dermapp.papers import tables
+from dermapp.papers.scores import Scores
 from dermapp.papers.tables import FOLDER
 
 
 def _show_scores(file: str, positive: str, command: str) -> None:
-    from dermapp.papers.scores import Scores  # scikit-learn takes a second to import, and the table need not wait
-    from dermapp.ui import curves
+    from dermapp.ui import curves  # scikit-learn takes seconds to import, and the table need not wait
 
     scores, record = Scores.read(FOLDER / file), tables.record(file)
     if positive not in scores.classes:
