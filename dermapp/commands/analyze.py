@@ -5,6 +5,8 @@ import json
 from pathlib import Path
 from typing import Any
 
+from dermapp.words import percent
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH")
@@ -26,9 +28,9 @@ def _line(result: dict[str, Any], width: int) -> str:
         return f"{start}{result['status']}: {result['reason']}"
     flag = f"FLAG {'+'.join(result['flagged_for'])}" if result["flagged"] else "no flag"
     cnn, classical = (result["predictions"][name] for name in ("cnn", "classical"))
-    labels = "".join(f"{p['label']:<6}{p['probabilities'][p['label']]:>4.0%}  " for p in (cnn, classical))
+    labels = "".join(f"{p['label']:<6}{percent(p['probabilities'][p['label']]):>4}  " for p in (cnn, classical))
     abc = "{asymmetry} {border} {colors}".format(**result["features"])
-    line = f"{start}{flag:<25}{result['verdict']['probabilities']['melanoma']:>8.1%}  {labels}{abc}"
+    line = f"{start}{flag:<25}{percent(result['verdict']['probabilities']['melanoma']):>8}  {labels}{abc}"
     return "\n  note: ".join([line, *result["warnings"]])
 
 
