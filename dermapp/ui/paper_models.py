@@ -6,7 +6,7 @@ import streamlit as st
 
 from dermapp import overlays
 from dermapp.errors import RefusedImage
-from dermapp.images import Pixels
+from dermapp.images import Mask, Pixels
 from dermapp.papers import homology, pixels, served, tables
 from dermapp.ui import markup
 from dermapp.ui.shown import Shown
@@ -17,15 +17,16 @@ from dermapp.words import percent
 _SHADES = {"NV": (59, 82, 139), "ATYP": (33, 170, 140), "MEL": (253, 231, 37)}
 
 
-def _class_map(rgb: Pixels) -> str:
-    best = cv2.resize(served.class_map(rgb), rgb.shape[1::-1]).argmax(axis=2)
+def _class_map(rgb: Pixels, mask: Mask) -> str:
+    best = cv2.resize(served.class_map(rgb), rgb.shape[1::-1]).argmax(axis=2) * mask
     painted = np.array([(0, 0, 0), *(_SHADES[name] for name in pixels.CLASSES[1:])], np.uint8)[best]
     blended = np.where(best[..., None] > 0, cv2.addWeighted(painted, 0.75, rgb, 0.25, 0), rgb)
     key = " ".join(
         f'<i class="swatch" style="background:rgb{shade}"></i>{served.CLASS_NAMES[name]}'
         for name, shade in _SHADES.items()
     )
-    return markup.figure(blended, "The class map", f"{key}. Skin is left bare. It says nothing of spread.", "Class map")
+    caption = f"{key}. Drawn inside the outline only; the shares pool the whole frame. It says nothing of spread."
+    return markup.figure(overlays.outline(blended, mask), "The class map", caption, "Class map")
 
 
 def _homology(shown: Shown) -> str:
@@ -65,6 +66,6 @@ def draw(shown: Shown) -> None:
         "moves the verdict."
     )
     if paper == "pixel-staging":
-        picture.html(_class_map(shown.reading.pixels))
+        picture.html(_class_map(shown.reading.pixels, shown.reading.mask))
     elif paper == "abcd-vs-inception":
         picture.html(_homology(shown))
