@@ -49,13 +49,11 @@ class Table:
     def columns(self) -> list[str]:
         return list(dict.fromkeys(column for row in self.rows for column in row.cells))
 
-    def to_markdown(self, heading: str = "###") -> str:
+    def to_markdown(self) -> str:
         columns = self.columns
         lines = [["", *columns, "Images"], ["---"] * (len(columns) + 2)]
         lines += [[row.name, *(str(row.cells.get(column, "")) for column in columns), str(row.n)] for row in self.rows]
-        return "\n".join(
-            [f"{heading} {self.title}", "", self.method, "", *(f"| {' | '.join(line)} |" for line in lines)]
-        )
+        return "\n".join([f"### {self.title}", "", self.method, "", *(f"| {' | '.join(line)} |" for line in lines)])
 
     def to_dicts(self) -> list[dict[str, Any]]:
         """The rows as `dermapp benchmarks --json` prints them. They come from no paper."""

@@ -12,7 +12,7 @@ RESAMPLES = 400
 
 
 def auc(positive: Floats, score: Floats) -> float:
-    """scikit-learn's value, by counting pairs, which is twenty times quicker over thousands of resamples."""
+    """scikit-learn's value, by counting pairs, which spares thousands of resamples its input checks."""
     negatives, positives = np.sort(score[~positive]), score[positive]
     below = np.searchsorted(negatives, positives, "left") + np.searchsorted(negatives, positives, "right")
     return float(below.mean() / (2 * len(negatives)))

@@ -95,9 +95,9 @@ def cross(rgb: Pixels, point: Floats) -> Pixels:
     return canvas.pixels
 
 
-def to_jpeg(rgb: Pixels) -> bytes:
+def to_jpeg(rgb: Pixels, quality: int = 90) -> bytes:
     """Encode with no metadata."""
-    return cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, 90])[1].tobytes()
+    return cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
 def ramp(levels: Floats) -> Pixels:

@@ -2,6 +2,8 @@
 
 import argparse
 
+from dermapp.commands import chosen
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     sets = "ham10000, isic2018_test, isic2016_test or isic2019"
@@ -11,11 +13,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     from dermapp import datasets, download
-    from dermapp.errors import DermappError
 
-    wanted = set(arguments.sets or download.FILES)
-    if unknown := sorted(wanted - download.FILES.keys()):
-        raise DermappError(f"Unknown set {', '.join(unknown)}: choose from {', '.join(download.FILES)}.")
+    wanted = set(chosen(arguments.sets, tuple(download.FILES), "set"))
     if "isic2019" in wanted:
         wanted.add("isic2016_test")  # its list says which of ISIC 2019's images must never train
     for name in (name for name in download.FILES if name in wanted):

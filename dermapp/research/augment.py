@@ -7,6 +7,7 @@ from numpy.random import Generator
 from dermapp import artefacts
 from dermapp.images import Floats, Mask, Pixels
 from dermapp.inputs import SIDE
+from dermapp.overlays import to_jpeg
 from dermapp.preprocess import equalize
 
 _LUMA = np.array([0.299, 0.587, 0.114])
@@ -107,5 +108,4 @@ def _resample(rgb: Pixels, rng: Generator) -> Pixels:
 
 def resave(rgb: Pixels, quality: int) -> Pixels:
     """The image after a trip through JPEG."""
-    _, data = cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, quality])
-    return np.asarray(cv2.imdecode(data, cv2.IMREAD_COLOR_RGB))
+    return np.asarray(cv2.imdecode(np.frombuffer(to_jpeg(rgb, quality), np.uint8), cv2.IMREAD_COLOR_RGB))

@@ -121,8 +121,13 @@ def _table(readings: dict[str, Reading], label: str) -> str:
     return f'<div class="card facts" id="effects"><table><tr><td></td>{heads}</tr>{body}</table></div>'
 
 
+def command(arguments: list[str], names: list[str]) -> None:
+    """Show the `dermapp compare` line for these images and pipelines."""
+    st.code(shlex.join(["dermapp", "compare", *arguments, "--pipelines", ",".join(names), "-o", "scores.csv"]), "bash")
+
+
 def _reproduce(file: str, names: list[str]) -> None:
-    st.code(shlex.join(["dermapp", "compare", file, "--pipelines", ",".join(names), "-o", "scores.csv"]), "bash")
+    command([file], names)
     st.code(
         f"import dermapp\nfrom dermapp import pipelines\n\nplain = dermapp.analyze({file!r})\n"
         f"results = {{name: plain.under(steps) for name, steps in pipelines.named({names!r}).items()}}",

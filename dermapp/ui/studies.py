@@ -1,6 +1,5 @@
 """Chosen pipelines over many images."""
 
-import shlex
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,7 +10,6 @@ import streamlit as st
 from dermapp import datasets, images, labels, sheets, study
 from dermapp.benchmarks import Table
 from dermapp.ui import grid, markup
-from dermapp.ui.text import plain
 
 
 @dataclass(eq=False)
@@ -79,11 +77,8 @@ def _results(run: _Run) -> None:
         st.warning(f"{len(problems):,} rows or images were unmatched or not judged.")
         st.container(height=min(200, 45 + 25 * len(problems))).text("\n".join(problems))
     st.download_button("Download the scores (CSV)", sheets.to_csv(scores), "scores.csv", "text/csv", on_click="ignore")
-    st.caption(plain("To reproduce this:" if "--dataset" in run.arguments else "With the same files in images/:"))
-    st.code(
-        shlex.join(["dermapp", "compare", *run.arguments, "--pipelines", ",".join(run.names), "-o", "scores.csv"]),
-        "bash",
-    )
+    st.caption("To reproduce this:" if "--dataset" in run.arguments else "With the same files in images/:")
+    grid.command(run.arguments, run.names)
 
 
 def draw() -> None:

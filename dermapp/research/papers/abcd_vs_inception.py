@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from dermapp.classes import CANCERS
 from dermapp.images import Floats, Pixels
 from dermapp.papers import descriptors, sectors
 from dermapp.research.papers import learners, neural, sampling
@@ -18,7 +19,7 @@ _COPIES = 3  # of each training image, the image itself included, where the netw
 
 
 def _binary(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(label=np.where(table["label"].isin(["MEL", "BCC", "AKIEC"]), "MAL", "BEN"))
+    return table.assign(label=np.where(table["label"].isin(CANCERS), "MAL", "BEN"))
 
 
 def _folds(budget: Budget, copies: int) -> list[Fold]:
