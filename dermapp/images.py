@@ -156,19 +156,40 @@ def _raster(data: bytes, side: int) -> tuple[Pixels, tuple[int, int], int, None]
         return _to_srgb(image, image.info.get("icc_profile"), side), size, frames, None
 
 
+def _first_frame(dataset: Any, frames: int) -> NDArray[Any]:
+    from pydicom import encaps, uid
+    from pydicom.pixels.utils import pixel_array
+
+    syntax, kind = dataset.file_meta.TransferSyntaxUID, (dataset.PhotometricInterpretation, dataset.BitsAllocated)
+    if syntax in (uid.JPEGLossless, uid.JPEGLosslessSV1) and kind == ("RGB", 8):  # pydicom never offers it to Pillow
+        frame = encaps.get_frame(dataset.PixelData, 0, number_of_frames=frames)
+        with Image.open(io.BytesIO(frame), formats=["JPEG"]) as image:
+            _check_pixels(*image.size)
+            return np.asarray(image)
+    if not _can_decode(syntax):
+        raise UnreadableImage(f"The DICOM file is compressed as {syntax.name}, which dermapp can't decode.")
+    return pixel_array(dataset, index=0)
+
+
+def _can_decode(syntax: Any) -> bool:
+    from pydicom.pixels.decoders.base import get_decoder
+
+    try:
+        return get_decoder(syntax).is_available
+    except NotImplementedError:  # video, and makers' own compressions
+        return False
+
+
 def _dicom(data: bytes, side: int) -> tuple[Pixels, tuple[int, int], int, float | None]:
     import pydicom  # a third of a second, which other formats need not pay
-    from pydicom.pixels.decoders.base import get_decoder
     from pydicom.pixels.processing import apply_color_lut
-    from pydicom.pixels.utils import pixel_array
 
     dataset = pydicom.dcmread(io.BytesIO(data))
     if "Rows" not in dataset or "PixelData" not in dataset:
         raise UnreadableImage("The DICOM file holds no image, or is truncated.")
     _check_pixels(dataset.Columns, dataset.Rows)
-    if not get_decoder(syntax := dataset.file_meta.TransferSyntaxUID).is_available:
-        raise UnreadableImage(f"The DICOM file is compressed as {syntax.name}, which dermapp can't decode.")
-    array, bits = pixel_array(dataset, index=0), dataset.BitsStored
+    frames = int(dataset.get("NumberOfFrames") or 1)
+    array, bits = _first_frame(dataset, frames), dataset.BitsStored
     if dataset.PhotometricInterpretation == "PALETTE COLOR":
         array = apply_color_lut(array, dataset)
         bits = 8 * array.itemsize
@@ -176,7 +197,7 @@ def _dicom(data: bytes, side: int) -> tuple[Pixels, tuple[int, int], int, float 
     # One scale serves both axes, so pixels that are not square give none.
     spacing = [float(step) for step in dataset.get("PixelSpacing") or ()]
     scale = spacing[0] if len(spacing) == 2 and spacing[0] > 0 and np.isclose(spacing[0], spacing[1], 0.01) else None
-    return _to_srgb(image, dataset.get("ICCProfile"), side), image.size, int(dataset.get("NumberOfFrames") or 1), scale
+    return _to_srgb(image, dataset.get("ICCProfile"), side), image.size, frames, scale
 
 
 def _to_srgb(image: Image.Image, profile: bytes | None, side: int) -> Pixels:
@@ -201,3 +222,13 @@ def to_png(pixels: Pixels) -> bytes:
     buffer = io.BytesIO()
     Image.fromarray(pixels).save(buffer, "PNG", compress_level=1)
     return buffer.getvalue()
+
+
+def to_jpeg(rgb: Pixels, quality: int = 90) -> bytes:
+    """Encode with no metadata."""
+    return cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+
+
+def resave(rgb: Pixels, quality: int) -> Pixels:
+    """The image after a trip through JPEG."""
+    return np.asarray(cv2.imdecode(np.frombuffer(to_jpeg(rgb, quality), np.uint8), cv2.IMREAD_COLOR_RGB))

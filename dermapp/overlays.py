@@ -95,11 +95,6 @@ def cross(rgb: Pixels, point: Floats) -> Pixels:
     return canvas.pixels
 
 
-def to_jpeg(rgb: Pixels, quality: int = 90) -> bytes:
-    """Encode with no metadata."""
-    return cv2.imencode(".jpg", cv2.cvtColor(rgb, cv2.COLOR_RGB2BGR), [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
-
-
 def ramp(levels: Floats) -> Pixels:
     """Values from 0 to 1 in viridis, which colour-blind readers can order."""
     steps = (np.clip(levels, 0, 1) * 255).astype(np.uint8)

@@ -12,7 +12,7 @@ from reportlab.pdfbase import pdfmetrics
 from reportlab.pdfbase.ttfonts import TTFont
 from reportlab.pdfgen.canvas import Canvas
 
-from dermapp import checklists, overlays, predict, store, words
+from dermapp import checklists, images, overlays, predict, store, words
 from dermapp.analysis import Analysis, Reading
 from dermapp.cases import Case
 from dermapp.classes import NAMES
@@ -85,7 +85,7 @@ class _Page:
 
     def picture(self, rgb: Pixels, y: float, x: float, width: float) -> float:
         height = 0.75 * width
-        image = ImageReader(io.BytesIO(overlays.to_jpeg(rgb)))
+        image = ImageReader(io.BytesIO(images.to_jpeg(rgb)))
         self.canvas.drawImage(image, x, y - height, width, height, preserveAspectRatio=True)
         return y - height - 2
 

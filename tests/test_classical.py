@@ -6,7 +6,7 @@ from scipy.special import softmax
 from dermapp import classical, datasets, images, predict, segment
 from dermapp.classes import CLASSES
 from dermapp.features import FEATURES, measure
-from dermapp.research import augment, calibration, splits
+from dermapp.research import calibration, splits
 from dermapp.research import classical as training
 
 
@@ -44,7 +44,7 @@ def test_everything_shown_has_a_spread_in_nevi_and_melanomas():
 @pytest.mark.parametrize("name", ["ISIC_0024306.jpg", "ISIC_0024310.jpg"])
 def test_the_original_its_copy_and_a_resave_agree(data, name):
     original, copy = (images.load(data / folder / name).pixels for folder in ("uploads", "ham10000/images"))
-    for other in (copy, augment.resave(original, 85)):
+    for other in (copy, images.resave(original, 85)):
         assert probabilities(other) == pytest.approx(probabilities(original), abs=0.12)
 
 

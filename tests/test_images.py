@@ -1,6 +1,7 @@
 import io
 import struct
 import zlib
+from importlib.resources import files
 
 import cv2
 import numpy as np
@@ -86,6 +87,7 @@ FORMS = {
     "dicom rgb": dicom,
     "dicom ybr": lambda image: dicom(image, "YBR_FULL"),
     "dicom rle": lambda image: dicom(image, syntax=pydicom.uid.RLELossless),
+    "dicom jpeg-ls": lambda image: dicom(image, syntax=pydicom.uid.JPEGLSLossless, PlanarConfiguration=0),
     "dicom jpeg": lambda image: encapsulated(image, pydicom.uid.JPEGBaseline8Bit, "YBR_FULL_422", "JPEG", quality=95),
     "dicom jpeg 2000": lambda image: encapsulated(image, pydicom.uid.JPEG2000Lossless, "RGB", "JPEG2000", no_jp2=True),
     "12 megapixels": lambda image: saved(image.resize((4000, 3000), Image.Resampling.BICUBIC), "JPEG", quality=92),
@@ -125,6 +127,7 @@ BAD = {
     "cut jpeg": (saved(NOISE, "JPEG")[:-900], "truncated"),
     "cut png": (saved(NOISE, "PNG")[:-900], "truncated"),
     "cut dicom": (dicom(NOISE)[:-900], "truncated"),
+    "video dicom": (encapsulated(NOISE, pydicom.uid.MPEG2MPML, "RGB", "JPEG"), "compressed as MPEG2"),
     "large": (png_header(16000, 16000), "210 megapixels"),
     "huge": (png_header(60000, 60000), "210 megapixels"),
     "bad profile": (saved(NOISE, "PNG", icc_profile=b"nonsense"), "colour profile"),
@@ -155,6 +158,11 @@ def test_several_frames_say_which_was_used(content):
     picture = images.load(content)
     assert picture.notes == ("The file holds 3 frames; the first was used.",)
     np.testing.assert_array_equal(picture.pixels, NOISE)
+
+
+def test_lossless_jpeg_dicom_has_the_pixels_of_its_rle_twin():
+    twins = (files("pydicom") / "data" / "test_files" / f"SC_rgb_{kind}.dcm" for kind in ("jpeg_gdcm", "rle"))
+    np.testing.assert_array_equal(*(images.load(twin.read_bytes()).pixels for twin in twins))
 
 
 def test_dicom_spacing_gives_the_scale():

@@ -5,9 +5,8 @@ import numpy as np
 from numpy.random import Generator
 
 from dermapp import artefacts
-from dermapp.images import Floats, Mask, Pixels
+from dermapp.images import Floats, Mask, Pixels, resave
 from dermapp.inputs import SIDE
-from dermapp.overlays import to_jpeg
 from dermapp.preprocess import equalize
 
 _LUMA = np.array([0.299, 0.587, 0.114])
@@ -104,8 +103,3 @@ def _resample(rgb: Pixels, rng: Generator) -> Pixels:
         amount = rng.uniform(0.2, 1.3)
         rgb = cv2.addWeighted(rgb, 1 + amount, cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.7, 1.6)), -amount, 0)
     return resave(rgb, int(rng.integers(55, 98))) if rng.random() < 0.3 else rgb
-
-
-def resave(rgb: Pixels, quality: int) -> Pixels:
-    """The image after a trip through JPEG."""
-    return np.asarray(cv2.imdecode(np.frombuffer(to_jpeg(rgb, quality), np.uint8), cv2.IMREAD_COLOR_RGB))

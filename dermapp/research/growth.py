@@ -9,7 +9,7 @@ from numpy.random import Generator
 from dermapp import analysis, change, datasets, images
 from dermapp.images import Mask, Picture, Pixels
 from dermapp.preprocess import Pipeline
-from dermapp.research import augment, trials
+from dermapp.research import trials
 from dermapp.research.journal import Row
 
 GROWTHS = (0.0, 0.3)
@@ -37,7 +37,7 @@ def revisit(picture: Picture, mask: Mask, growth: float, rng: Generator) -> Pict
     relit = moved * np.exp(rng.normal(0, 0.06, 3)) + rng.normal(0, 2, moved.shape)
     assert picture.mm_per_pixel
     scale = picture.mm_per_pixel / zoom * (1 + rng.normal(0, _SCALE_ERROR))
-    return replace(picture, pixels=augment.resave(np.clip(relit, 0, 255).astype(np.uint8), 85), mm_per_pixel=scale)
+    return replace(picture, pixels=images.resave(np.clip(relit, 0, 255).astype(np.uint8), 85), mm_per_pixel=scale)
 
 
 def visits(job: Row) -> list[Row]:

@@ -8,11 +8,10 @@ import numpy as np
 
 from dermapp import analysis, artefacts, datasets, images, metrics, pipelines, predict, similar, store
 from dermapp.classes import CLASSES
-from dermapp.images import Floats, Pixels
+from dermapp.images import Floats, Pixels, resave
 from dermapp.inputs import square
 from dermapp.predict import Prediction
 from dermapp.preprocess import Pipeline
-from dermapp.research.augment import resave
 from dermapp.research.journal import Row
 
 HIDDEN_SHARE = 0.2

@@ -4,8 +4,7 @@ import base64
 from html import escape
 
 from dermapp.benchmarks import Table
-from dermapp.images import Pixels
-from dermapp.overlays import to_jpeg
+from dermapp.images import Pixels, to_jpeg
 
 
 def data_url(rgb: Pixels) -> str:

@@ -84,7 +84,7 @@ def _from_ph2() -> Iterator[Probe]:
         rgb = images.load(row.path, side=1024).pixels
         if index % 2 == 0:
             blurred = alter.blurred(images.fit(rgb, images.WORKING_SIDE), rng)
-            yield Probe(f"{row.image} blurred", "blurred", "PH2", row.image, augment.resave(blurred, 92))
+            yield Probe(f"{row.image} blurred", "blurred", "PH2", row.image, images.resave(blurred, 92))
         skin = augment.bare_skin(rgb, datasets.read_mask(row.mask).astype(np.uint8), rng, screening.MIN_SIDE)
         if skin is not None:
             yield Probe(f"{row.image} skin", "bare_skin", "PH2", row.image, skin)

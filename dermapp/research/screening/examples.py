@@ -92,7 +92,7 @@ def _framed(row: Any, rng: Generator) -> Pixels:
 def _blurred(row: Any, rng: Generator) -> Pixels:
     rgb = alter.blurred(_retaken(_read(row.path), rng), rng)
     rgb = alter.grainy(rgb, rng) if rng.random() < 0.3 else rgb
-    return augment.resave(rgb, int(rng.integers(75, 98))) if rng.random() < 0.4 else rgb
+    return images.resave(rgb, int(rng.integers(75, 98))) if rng.random() < 0.4 else rgb
 
 
 def _bare_skin(row: Any, rng: Generator) -> Pixels | None:
@@ -104,7 +104,7 @@ def _cropped_by_user(rgb: Pixels, rng: Generator) -> Pixels:
     """As a crop of a sharp JPEG original looks: its blocks and its texture are enlarged with it."""
     side = int(rng.integers(110, SIDE + 1))
     small = cv2.resize(alter.roughened(rgb, rng), (side, side), interpolation=cv2.INTER_AREA)
-    return _retaken(augment.resave(small, int(rng.integers(70, 98))), rng)
+    return _retaken(images.resave(small, int(rng.integers(70, 98))), rng)
 
 
 def _rough(row: Any, rng: Generator) -> Pixels:
