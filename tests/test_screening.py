@@ -102,6 +102,13 @@ def test_fitted_heads_name_each_fault_and_spare_dermoscopy():
     np.testing.assert_array_equal(safetensors.numpy.load(heads.to_bytes(fitted))["axes"], fitted.usual.axes)
 
 
+def test_a_quilt_has_its_crops_texture_in_every_part():
+    rng = np.random.default_rng(0)
+    for _ in range(10):
+        quilt = alter.quilted(rng.integers(0, 256, (40, 40, 3), np.uint8), rng).astype(float)
+        assert quilt.reshape(7, 32, 7, 32, 3).std(axis=(1, 3)).min() > 30
+
+
 def test_the_cache_gives_the_networks_own_answers(lesion, tmp_path):
     content, squared = store.read(screening.NETWORK_FILE), square(lesion)
     first = CachedNetwork(content, tmp_path)

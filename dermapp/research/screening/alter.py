@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from dermapp import artefacts
-from dermapp.images import Pixels
+from dermapp.images import Floats, Pixels
 from dermapp.inputs import SIDE, square
 from dermapp.research.screening.drawn import any_colour, as_pixels, clouds, words
 
@@ -26,24 +26,28 @@ def close_up(rgb: Pixels, mask: Pixels, rng: Generator) -> Pixels:
     return rgb[y : y + side, x : x + side]
 
 
+def _tiled(part: Floats, angle: float, zoom: float) -> Floats:
+    """A frame of a crop and its mirror images. `warpAffine`'s own border smears once past the first reflection."""
+    sheet = np.pad(part, ((SIDE * 3 // 4,) * 2,) * 2 + ((0, 0),), "reflect")
+    centre = np.array(sheet.shape[1::-1]) / 2
+    turn = cv2.getRotationMatrix2D(centre.tolist(), angle, zoom)
+    turn[:, 2] += SIDE / 2 - centre
+    return cv2.warpAffine(sheet, turn, (SIDE, SIDE), flags=cv2.INTER_CUBIC)
+
+
 def enlarged(part: Pixels, rng: Generator) -> Pixels:
     """A crop at full size. Most get their own fine detail tiled back in, since a crop of an original is sharp."""
     whole = cv2.resize(part, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
     if rng.random() < 0.35:
         return whole
     detail = part - cv2.GaussianBlur(part.astype(np.float32), (0, 0), rng.uniform(1, 3))
-    turn = cv2.getRotationMatrix2D((0, 0), rng.uniform(0, 360), rng.uniform(1, 1.5))
-    tiled = cv2.warpAffine(detail, turn, (SIDE, SIDE), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT_101)
+    tiled = _tiled(detail, rng.uniform(0, 360), rng.uniform(1, 1.5))
     return as_pixels(whole + np.clip(tiled, -12, 12) * rng.uniform(0.4, 1.2))
 
 
 def quilted(part: Pixels, rng: Generator) -> Pixels:
     """A full frame of a crop's texture at about its own scale, from two tilings so that no symmetry shows."""
-    turns = (cv2.getRotationMatrix2D((0, 0), angle, rng.uniform(1, 2.2)) for angle in rng.uniform(0, 360, 2))
-    first, second = (
-        cv2.warpAffine(part, turn, (SIDE, SIDE), flags=cv2.INTER_CUBIC, borderMode=cv2.BORDER_REFLECT_101)
-        for turn in turns
-    )
+    first, second = (_tiled(part, angle, rng.uniform(1, 2.2)) for angle in rng.uniform(0, 360, 2))
     share = np.clip(0.5 + 2 * clouds(rng, 6), 0, 1)
     return cv2.blendLinear(first, second, share, 1 - share)
 
@@ -58,6 +62,15 @@ def roughened(rgb: Pixels, rng: Generator) -> Pixels:
             cv2.circle(rims, centre, int(np.exp(rng.uniform(0, 2.4))), rng.uniform(25, 90), 1, cv2.LINE_AA)
         rough += cv2.GaussianBlur(rims, (0, 0), rng.uniform(0.5, 1.3))[..., None]
     return as_pixels(rough)
+
+
+def off_centre(rgb: Pixels, rng: Generator) -> Pixels:
+    """With the soft edge of the dermoscope's field across one corner, as a crop from the side of an image has."""
+    radius, angle = SIDE * rng.uniform(0.9, 2.5), rng.integers(4) * np.pi / 2 + rng.uniform(0.3, 1.27)
+    x, y = (radius - SIDE * rng.uniform(0.35, 0.6)) * np.array([np.cos(angle), np.sin(angle)])
+    grid = np.arange(SIDE) - SIDE / 2
+    beyond = (np.hypot(grid + x, grid[:, None] + y) - radius) / rng.uniform(6, 22)
+    return as_pixels(rgb * (1 - rng.uniform(0.5, 0.85) * (0.5 + 0.5 * np.tanh(beyond)))[..., None])
 
 
 def grainy(rgb: Pixels, rng: Generator) -> Pixels:

@@ -27,6 +27,7 @@ _SCANS = (
     *("693_J2KI", "CT_small", "J2K_pixelrep_mismatch", "examples_overlay"),
     *("examples_jpeg2k", "examples_palette", "examples_ybr_color"),
 )
+_CROPS = {"photo": 2, "slide": 8}
 _SEED = 1
 
 
@@ -95,7 +96,7 @@ def _from_folder(folder: Path) -> Iterator[Probe]:
         kind, origin, name = path.relative_to(folder).parts
         if kind not in KINDS:
             raise DermappError(f"{folder / kind} is not a kind of picture: choose from {', '.join(KINDS)}.")
-        yield from _with_crops(name, kind, origin, images.load(path).pixels, 2 if kind == "photo" else 0)
+        yield from _with_crops(name, kind, origin, images.load(path).pixels, _CROPS.get(kind, 0))
 
 
 def evaluate(work: Path, folder: Path | None = None) -> None:

@@ -102,6 +102,7 @@ def _bare_skin(row: Any, rng: Generator) -> Pixels | None:
 
 def _cropped_by_user(rgb: Pixels, rng: Generator) -> Pixels:
     """As a crop of a sharp JPEG original looks: its blocks and its texture are enlarged with it."""
+    rgb = alter.off_centre(rgb, rng) if rng.random() < 0.3 else rgb
     side = int(rng.integers(110, SIDE + 1))
     small = cv2.resize(alter.roughened(rgb, rng), (side, side), interpolation=cv2.INTER_AREA)
     return _retaken(images.resave(small, int(rng.integers(70, 98))), rng)
