@@ -57,6 +57,21 @@ def _table(path: Path, key: str, *needs: str, columns: tuple[str, ...] = ()) -> 
     return table.assign(image=table.pop(key).map(sheets.image_id))
 
 
+def _by_image(path: Path, *needs: str) -> pd.DataFrame:
+    table = _table(path, "image", *needs).drop_duplicates().set_index("image")
+    if len(twice := table.index[table.index.duplicated()].unique()):
+        raise DermappError(f"{path} has differing rows for {', '.join(map(repr, twice.str.upper()))}.")
+    return table
+
+
+def _aspects(path: Path, images: pd.Series) -> pd.Series:
+    sizes = _by_image(path, "width", "height")[["width", "height"]].reindex(images)
+    sizes = sizes.apply(sheets.whole_numbers).astype(float)
+    if len(unknown := sizes.index[~((sizes >= 1) & (sizes % 1 == 0)).all(axis=1)]):
+        raise DermappError(f"{path} has no width and height in pixels for {', '.join(unknown).upper()}.")
+    return (sizes["width"] / sizes["height"]).set_axis(images.index)
+
+
 def _files(folder: Path, suffix: str = "") -> dict[str, str]:
     """Image files by id, at any depth."""
     names = ((parent, name) for parent, _, files in os.walk(folder) for name in files)
@@ -68,6 +83,8 @@ def _files(folder: Path, suffix: str = "") -> dict[str, str]:
 def _finish(
     table: pd.DataFrame, folder: Path, mask_suffix: str = "_segmentation", partial: bool = False
 ) -> pd.DataFrame:
+    if table.empty:
+        raise DermappError(f"The table in {folder} lists no images.")
     table = table.drop_duplicates()
     faults = {
         "have an unknown label": table.loc[~table["label"].isin(CLASSES), "image"],
@@ -86,8 +103,9 @@ def _finish(
     table["lesion"] = lesion.str.upper().where(lesion != "", table["image"])
     table["aspect"] = table["aspect"].fillna(4 / 3)
     table["age"] = sheets.numbers(table["age"])
-    table["site"] = site.str.lower().map(_SITE)
-    table["sex"] = sex.str.lower().where(sex.str.lower().isin(["male", "female"]))
+    site, sex = (words.str.normalize("NFKC").str.lower().str.rstrip(".") for words in (site, sex))
+    table["site"] = site.map(_SITE)
+    table["sex"] = sex.where(sex.isin(["male", "female"]))
     return table.sort_values("image", ignore_index=True)
 
 
@@ -122,17 +140,17 @@ def isic2019() -> pd.DataFrame:
     Squamous cell carcinoma joins AKIEC, the nearest of the seven classes.
     """
     folder = root() / ("isic2019" if (root() / "isic2019").is_dir() else "isic2019_subset")
-    truth = _table(folder / "ISIC_2019_Training_GroundTruth.csv", "image").drop_duplicates().set_index("image")
+    truth = _by_image(folder / "ISIC_2019_Training_GroundTruth.csv")
     names = {"age_approx": "age", "anatom_site_general": "site", "lesion_id": "lesion"}
     table = _table(folder / "ISIC_2019_Training_Metadata.csv", "image", *names).rename(columns=names)
     labels = sheets.marked_column(truth).str.upper().replace({"AK": "AKIEC", "SCC": "AKIEC"})
     table = table.assign(label=table["image"].map(labels), source="isic2019")
-    if (folder / "original_sizes.csv").exists():
-        sizes = _table(folder / "original_sizes.csv", "image", "width", "height").set_index("image")
-        table["aspect"] = table["image"].map(sheets.numbers(sizes["width"]) / sheets.numbers(sizes["height"]))
     in_ham = table["lesion"].str.upper().str.startswith("HAM_")
     in_test = table["image"].str.removesuffix("_downsampled").isin(_isic2016_truth()["image"])
-    return _finish(table[~in_ham & ~in_test], folder)
+    table = table[~in_ham & ~in_test]
+    if (sizes := folder / "original_sizes.csv").exists():
+        table = table.assign(aspect=_aspects(sizes, table["image"]))
+    return _finish(table, folder)
 
 
 def isic2018_test() -> pd.DataFrame:

@@ -14,7 +14,7 @@ from dermapp.files import as_text
 from dermapp.images import SUFFIXES
 
 MAX_BYTES = 100 * 2**20
-_DELIMITERS = ",;\t|"
+_DELIMITERS = ";\t|,"  # the comma last, since it is also a decimal mark
 _TOP_LINES = 50
 
 
@@ -73,7 +73,12 @@ def image_id(text: str) -> str:
 
 def numbers(cells: pd.Series) -> pd.Series:
     """With a decimal point or comma. Any other cell is missing."""
-    return pd.to_numeric(cells.astype(str).str.replace(",", "."), errors="coerce").astype(float)
+    return pd.to_numeric(cells.astype(str).str.normalize("NFKC").str.replace(",", "."), errors="coerce").astype(float)
+
+
+def whole_numbers(cells: pd.Series) -> pd.Series:
+    """As `numbers`, where any mark before a group of three digits can only part thousands."""
+    return numbers(cells.str.normalize("NFKC").str.replace(r"[., ']([0-9]{3})\b", r"\1", regex=True))
 
 
 def marked_column(table: pd.DataFrame) -> pd.Series:
