@@ -14,6 +14,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--work", type=Path, default=Path("runs/train"), help="checkpoints and caches (default: %(default)s)"
     )
+    parser.add_argument("--start", type=Path, metavar="WORK", help="train on from the networks in an earlier --work")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--minutes", type=float, default=math.inf, help="the most that each network may train for")
     parser.add_argument("--batch-size", type=int, help="smaller than the recipe's, where memory is short")
@@ -23,5 +24,5 @@ def run(arguments: argparse.Namespace) -> int:
     stages = chosen(arguments.stages, STAGES, "stage")
     from dermapp.research.train import train
 
-    train(stages, arguments.work, arguments.seed, arguments.minutes, arguments.batch_size)
+    train(stages, arguments.work, arguments.seed, arguments.minutes, arguments.batch_size, arguments.start)
     return 0

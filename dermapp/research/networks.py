@@ -124,12 +124,9 @@ def outliner() -> keras.Model:
     return keras.Model(pixels, layers.Conv2D(1, 1, dtype="float32")(x), name="outline")
 
 
-def save_variables(variables: list[Any], path: Path, compact: bool = False, note: str = "") -> None:
-    """Save by position, which is the same on every Keras backend. `compact` keeps kernels as float16, as they ship."""
-    arrays = [ops.convert_to_numpy(variable) for variable in variables]
-    stored = {
-        str(i): np.array(a, np.float16 if compact and a.ndim > 1 else a.dtype, order="C") for i, a in enumerate(arrays)
-    }
+def save_variables(variables: list[Any], path: Path, note: str = "") -> None:
+    """Save by position, which is the same on every Keras backend."""
+    stored = {str(index): np.array(ops.convert_to_numpy(each), order="C") for index, each in enumerate(variables)}
     write_whole(path, safetensors.numpy.save(stored, {"version": "1", "note": note}))
 
 

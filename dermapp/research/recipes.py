@@ -27,6 +27,8 @@ class Run:
     seed: int
     #: For a CPU: only the later layers learn, and the transformer sees half of each image's patches.
     frugal: bool = False
+    #: An earlier run's folder, whose finished weights replace the pretrained ones.
+    start: Path | None = None
 
     def feed(self, weights: pd.Series, **options: Any) -> batches.Feed:
         drawn = weights.reindex(self.table.index, fill_value=0).to_numpy()
@@ -40,9 +42,13 @@ class Run:
 
     def fit(self, network: keras.Model, model: keras.Model, rates: list[float], feed: batches.Feed) -> None:
         """Train `model`, which is `network` with a loss, and save under the network's name."""
+        earlier = {}
+        if self.start:
+            networks.load_variables(network.weights, self.start / f"{network.name}.safetensors")
+            earlier["after"] = json.loads((self.start / f"{network.name}.json").read_text())
         checkpoint = self.work / f"{network.name}.checkpoint"
-        record = fitting.fit(model, rates, feed, self.budget, checkpoint)
-        networks.save_variables(network.weights, self.work / f"{network.name}.safetensors", compact=True)
+        record = fitting.fit(model, rates, feed, self.budget, checkpoint) | earlier
+        networks.save_variables(network.weights, self.work / f"{network.name}.safetensors")
         write_whole(self.work / f"{network.name}.json", json.dumps(record))
         checkpoint.unlink(missing_ok=True)
 
@@ -75,6 +81,13 @@ def _transformer_rates(network: keras.Model, top: float) -> dict[int, float]:
     return {id(v): top * 0.8**depth for depth, block in enumerate(reversed(stack)) for v in block.trainable_variables}
 
 
+def _harder_nevi(table: pd.DataFrame) -> pd.Series:
+    """Sampling weights that move most of one camera's draws, whose small nevi are soon learnt, to the other nevi."""
+    weights, nevi = splits.sampling_weights(table), table["label"] == "NV"
+    moved = weights.mask(nevi & (table["source"] == "vidir_molemax"), weights / 4)
+    return moved.mask(nevi, moved * weights[nevi].sum() / moved[nevi].sum())
+
+
 def fine_tune(name: str, run: Run) -> None:
     network = networks.classifier(name)
     if run.frugal:
@@ -82,7 +95,7 @@ def fine_tune(name: str, run: Run) -> None:
     halved = run.frugal and name == "dinov2"
     model = Supervised(network.input, networks.on_half_the_patches(network) if halved else network.outputs)
     rates = _transformer_rates(network, 6e-5) if name == "dinov2" else {}
-    feed = run.feed(splits.sampling_weights(run.train), mixup=0 if run.frugal else 0.3)
+    feed = run.feed(_harder_nevi(run.train), mixup=0 if run.frugal else 0.3)
     run.fit(network, model, [rates.get(id(v), 8e-4) for v in model.trainable_variables], feed)
 
 

@@ -56,7 +56,9 @@ def export_networks(table: pd.DataFrame, work: Path) -> None:
     manifest.record(files, outline={"file": "outline.tflite"}, training=training | {"images": images})
 
 
-def train(stages: list[str], work: Path, seed: int, minutes: float, batch_size: int | None) -> None:
+def train(stages: list[str], work: Path, seed: int, minutes: float, batch_size: int | None, start: Path | None) -> None:
+    if start and (absent := [s for s in stages if s in NETWORK_STAGES and not (start / f"{s}.json").exists()]):
+        raise DermappError(f"{start} holds no finished {' or '.join(absent)} to start from.")
     table = splits.development()
     for stage in stages:
         print(f"Stage: {stage}", file=sys.stderr)
@@ -71,7 +73,7 @@ def train(stages: list[str], work: Path, seed: int, minutes: float, batch_size: 
             recipe, steps, large, small = NETWORK_STAGES[stage]
             size = batch_size or (large if _has_gpu() else small)
             stage_seed = seed + list(NETWORK_STAGES).index(stage)
-            recipe(recipes.Run(table, work, fitting.Budget(steps, minutes), size, stage_seed, frugal=not _has_gpu()))
+            recipe(recipes.Run(table, work, fitting.Budget(steps, minutes), size, stage_seed, not _has_gpu(), start))
         elif stage == "export":
             export_networks(table, work)
         elif stage == "classical":

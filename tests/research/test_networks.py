@@ -8,6 +8,7 @@ import keras_hub
 import numpy as np
 import pandas as pd
 import pytest
+import safetensors.numpy
 import tensorflow as tf
 from PIL import Image
 
@@ -98,6 +99,15 @@ def test_a_classifier_trains_and_reloads(run, frugal):
     network = networks.classifier("dinov2")
     networks.load_variables(network.weights, run.work / "dinov2.safetensors")
     assert np.any(network.get_layer("head").bias.numpy() != 0)
+
+
+def test_a_run_starts_from_an_earlier_ones_weights(run):
+    recipes.outline(run)
+    keras.utils.set_random_seed(1)
+    recipes.outline(replace(run, work=run.work / "on", start=run.work, budget=fitting.Budget(1)))
+    first, second = (safetensors.numpy.load_file(work / "outline.safetensors") for work in (run.work, run.work / "on"))
+    np.testing.assert_allclose(second["0"], first["0"], atol=1e-3)
+    assert json.loads((run.work / "on/outline.json").read_text())["after"]["steps"] == 4
 
 
 def test_on_half_the_patches_each_image_is_scored_against_its_own_label():
