@@ -9,6 +9,7 @@ from typing import Any, Literal
 from dermapp import features, images, predict, screening, segment, store
 from dermapp.errors import RefusedImage, UnreadableImage
 from dermapp.images import Mask, Picture, Pixels
+from dermapp.inputs import Frame
 from dermapp.predict import Prediction, Verdict
 from dermapp.preprocess import Pipeline
 
@@ -19,26 +20,33 @@ INCOMPLETE = "The lesion runs off the frame, so its asymmetry, border and diamet
 class Reading:
     """Everything that follows from one image under one preprocessing pipeline.
 
-    The verdict needs only `cnn`, so the outline and what follows from it wait until they are asked for.
+    Each part waits until it is asked for, and no network reads a frame twice.
     """
 
     picture: Picture
     pipeline: Pipeline
-    pixels: Pixels
-    cnn: Prediction
+    frame: Frame
     drawn: Mask | None = None  # an outline that replaces the network's
+
+    @property
+    def pixels(self) -> Pixels:
+        return self.frame.rgb
+
+    @cached_property
+    def cnn(self) -> Prediction:
+        return predict.from_pixels(self.frame)
 
     @cached_property
     def mask(self) -> Mask:
-        return segment.outline(self.pixels) if self.drawn is None else self.drawn
+        return segment.outline(self.frame) if self.drawn is None else self.drawn
 
     @cached_property
     def measurements(self) -> features.Measurements:
-        return features.measure(self.pixels, self.mask, self.picture.shrink, self.picture.mm_per_pixel)
+        return features.measure(self.frame, self.mask, self.picture.shrink, self.picture.mm_per_pixel)
 
     @cached_property
     def predictions(self) -> dict[str, Prediction]:
-        return {"cnn": self.cnn, "classical": predict.from_features(self.measurements.row)}
+        return predict.with_combined({"cnn": self.cnn, "classical": predict.from_features(self.measurements.row)})
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,7 +58,7 @@ class Analysis:
     reason: str | None = None
     notes: tuple[str, ...] = ()  # the warnings about the file and the kind of image
     picture: Picture | None = None
-    verdict: Verdict | None = None  # always from the untouched image
+    verdict: Verdict | None = None  # always from the untouched image, under the automatic outline
     untouched: Reading | None = None
     reading: Reading | None = None  # after the chosen steps; `untouched` itself when there are none
     predictions: dict[str, Prediction] = field(init=False)  # the reading's
@@ -125,8 +133,7 @@ class Analysis:
 
 
 def read(picture: Picture, pipeline: Pipeline) -> Reading:
-    pixels = pipeline(picture.pixels)
-    return Reading(picture, pipeline, pixels, predict.from_pixels(pixels))
+    return Reading(picture, pipeline, Frame(pipeline(picture.pixels)))
 
 
 def _after(untouched: Reading, pipeline: Pipeline) -> Reading:
@@ -152,12 +159,12 @@ def analyze(
         picture = images.load(source, name)
     except UnreadableImage as error:
         return Analysis(name or "image", "error", str(error))
+    untouched = read(picture, Pipeline())
     try:
-        notes = picture.notes + screening.screen(picture.pixels)
+        notes = picture.notes + screening.screen(untouched.frame)
     except RefusedImage as refusal:
         return Analysis(picture.name, "refused", str(refusal), picture.notes, picture)
-    untouched = read(picture, Pipeline())
-    verdict = predict.verdict({"cnn": untouched.cnn})
+    verdict = predict.verdict(untouched.predictions)
     return Analysis(picture.name, "ok", None, notes, picture, verdict, untouched, _after(untouched, pipeline))
 
 

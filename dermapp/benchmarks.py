@@ -99,9 +99,11 @@ def own_tables() -> dict[str, Table]:
     }
 
 
-MODEL_COLUMNS = {"cnn": "CNN", "classical": "Classical"}
+def model_columns() -> dict[str, str]:
+    """Each model's title in a table."""
+    return {name: "CNN" if name == "cnn" else name.capitalize() for name in store.manifest()["models"]}
 
 
 def toggle_auc(steps: tuple[str, ...], model: str) -> Figure:
     """A model's melanoma AUC on the ISIC 2018 test set after these steps, at their default settings."""
-    return own_tables()["toggles"]["+".join(steps) or "none"][MODEL_COLUMNS[model]]
+    return own_tables()["toggles"]["+".join(steps) or "none"][model_columns()[model]]

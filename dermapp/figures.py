@@ -6,8 +6,8 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from dermapp import metrics, scores
-from dermapp.benchmarks import MODEL_COLUMNS, Figure, Row, Table
+from dermapp import metrics, scores, store
+from dermapp.benchmarks import Figure, Row, Table, model_columns
 from dermapp.classes import CANCERS, CLASSES, CONCERNS, NAMES
 from dermapp.datasets import PH2_COLORS
 from dermapp.scores import SETS, judged
@@ -17,7 +17,11 @@ _FEWEST_MELANOMAS = 10
 
 
 def _each_model(figure: Callable[[str], Figure]) -> dict[str, Figure]:
-    return {title: figure(model) for model, title in MODEL_COLUMNS.items()}
+    return {title: figure(model) for model, title in model_columns().items()}
+
+
+def _flag_column() -> str:
+    return f"{store.manifest()['verdict_model']}_flagged"
 
 
 def _melanoma(table: pd.DataFrame, column: str, measure: Callable[..., float] = metrics.auc) -> Figure:
@@ -70,7 +74,10 @@ def recall() -> Table:
         Row(
             NAMES[label],
             TEST,
-            {title: _share(groups.get_group(label), f"{model}_label", label) for model, title in MODEL_COLUMNS.items()},
+            {
+                title: _share(groups.get_group(label), f"{model}_label", label)
+                for model, title in model_columns().items()
+            },
         )
         for label in CLASSES
     ]
@@ -103,7 +110,7 @@ def verdict() -> Table:
                 title,
                 name,
                 {
-                    column: _share(table[chosen], "cnn_flagged", flag)
+                    column: _share(table[chosen], _flag_column(), flag)
                     for column, (chosen, flag) in groups.items()
                     if chosen.any()
                 },
@@ -123,10 +130,10 @@ def subgroups() -> Table:
     for column in ("source", "sex", "age", "site"):
         for value, group in table.groupby(column, observed=True):
             melanomas = group[group["label"] == "MEL"]
-            cells = {"Benign cleared": _share(group[~group["label"].isin(CANCERS)], "cnn_flagged", 0)}
+            cells = {"Benign cleared": _share(group[~group["label"].isin(CANCERS)], _flag_column(), 0)}
             if len(melanomas) >= _FEWEST_MELANOMAS:
                 aucs = {f"{title} AUC": figure for title, figure in _aucs(group).items()}
-                cells = aucs | {"Melanomas flagged": _share(melanomas, "cnn_flagged", 1)} | cells
+                cells = aucs | {"Melanomas flagged": _share(melanomas, _flag_column(), 1)} | cells
             rows.append(Row(f"{column.capitalize()}: {value}", "validation", cells))
     method = (
         "On the validation images and the held-out source together, since the test sets have no such facts. "
@@ -161,15 +168,14 @@ def stability() -> Table:
     for name, group in _changed(["quarter turn", "mirror", "JPEG re-save", "224-pixel copy"]):
         flips = {
             title: group[f"{model}_flagged"] != group[f"{model}_flagged_before"]
-            for model, title in MODEL_COLUMNS.items()
+            for model, title in model_columns().items()
         }
         rows.append(
             Row(name, "stability", {title: metrics.share(flip, group["lesion"]) for title, flip in flips.items()})
         )
     method = (
-        "The share of images whose flag flips or that are now refused. The classical model gives no verdict, "
-        "so its flag is at its own "
-        "thresholds for the same sensitivity. The re-save is at JPEG quality 85."
+        "The share of images whose flag flips or that are now refused. Each model flags at its own thresholds for the "
+        "same sensitivity, and only the combined flag is the verdict. The re-save is at JPEG quality 85."
     )
     return Table("Stability", method, rows)
 
@@ -178,7 +184,7 @@ def artefacts() -> Table:
     rows = []
     for name, group in _changed(["dark ring", "ruler", "ink"]):
         cells = {}
-        for model, title in MODEL_COLUMNS.items():
+        for model, title in model_columns().items():
             for what, column, value in (
                 ("labels melanoma", f"{model}_label", "MEL"),
                 ("flags melanoma", f"{model}_melanoma_flag", 1),

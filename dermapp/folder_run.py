@@ -31,6 +31,8 @@ COLUMNS = (
     dict.fromkeys(_TEXTS, "string")
     | dict.fromkeys(("flagged", "incomplete"), "bool")
     | dict.fromkeys([*(f"{model}_{label}" for model, label in _SHARES), *_MEASURES], "double")
+    | {"combined_label": "string"}
+    | {f"combined_{label}": "double" for label in CLASSES}
 )
 
 

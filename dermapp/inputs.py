@@ -1,6 +1,8 @@
 """From an image to what the models read. Training and serving both come through here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 
 import cv2
 import numpy as np
@@ -9,6 +11,7 @@ from dermapp.images import Floats, Pixels
 from dermapp.preprocess import shades_of_gray
 
 SIDE = 224
+_Network = Callable[[Pixels], list[Floats]]
 
 
 def square(rgb: Pixels) -> Pixels:
@@ -18,8 +21,14 @@ def square(rgb: Pixels) -> Pixels:
 
 
 def network_input(squared: Pixels) -> Pixels:
-    """The networks' own built-in preprocessing."""
-    return shades_of_gray(squared)
+    """The networks' own built-in preprocessing.
+
+    Hue is smoothed and brightness left sharp, since fine colour detail mostly tells how a file was compressed.
+    """
+    sharp = shades_of_gray(squared).astype(np.float32)
+    soft = cv2.GaussianBlur(sharp, (0, 0), 1.6)
+    detail = cv2.cvtColor(sharp - soft, cv2.COLOR_RGB2GRAY)
+    return cv2.add(soft, cv2.merge([detail] * 3), dtype=cv2.CV_8U)
 
 
 @dataclass(frozen=True)
@@ -53,8 +62,25 @@ class Pose:
         return np.ascontiguousarray(self._flip(array.swapaxes(0, 1) if self.transpose else array))
 
 
-def posed(rgb: Pixels) -> tuple[Pixels, Pose]:
-    """The image's square in its one pose, and that pose, to undo on whatever is computed from it."""
-    squared = square(rgb)
-    pose = Pose.of(squared)
-    return pose.apply(squared), pose
+class Frame:
+    """An image with the forms of it that the models read, so that the stages of an analysis make each one once."""
+
+    def __init__(self, rgb: Pixels) -> None:
+        self.rgb = rgb
+        squared = square(rgb)
+        self.pose = Pose.of(squared)  # to undo on whatever is computed from `posed`
+        self.posed = self.pose.apply(squared)
+        self._answers: dict[_Network, list[Floats]] = {}
+
+    @classmethod
+    def of(cls, image: "Pixels | Frame") -> "Frame":
+        return image if isinstance(image, Frame) else cls(image)
+
+    @cached_property
+    def _network_input(self) -> Pixels:
+        return network_input(self.posed)
+
+    def through(self, network: _Network) -> list[Floats]:
+        if network not in self._answers:
+            self._answers[network] = network(self._network_input)
+        return self._answers[network]

@@ -9,7 +9,7 @@ from dermapp import classical, runtime, store
 from dermapp.classes import CLASSES, CONCERNS
 from dermapp.explain import GradCam
 from dermapp.images import Floats, Pixels
-from dermapp.inputs import network_input, posed
+from dermapp.inputs import Frame
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,9 +18,9 @@ class Prediction:
     probabilities: dict[str, float]  # calibrated to the research case mix
     label: str  # the class that stands out most against how common it is, so not always the most probable
     track_record: tuple[int, int]  # validation images labelled at this confidence: how many were right, out of how many
-    gradcams: tuple[GradCam, ...] = ()  # one for each network, the CNN first; none for the classical model
+    gradcams: tuple[GradCam, ...] = ()  # one for each network, the CNN first; only the networks have any
     drivers: tuple[tuple[str, float], ...] = ()  # features, and how far each pushed towards `label`
-    embedding: Floats = field(default_factory=lambda: np.empty(0), repr=False)  # empty for the classical model
+    embedding: Floats = field(default_factory=lambda: np.empty(0), repr=False)  # only the networks have one
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class Verdict:
     model: str
     probabilities: dict[str, float]  # by concern
     thresholds: dict[str, float]
+    class_to_explain: str  # the most probable class behind a flag, or else the label
 
     @property
     def flagged_for(self) -> tuple[str, ...]:
@@ -71,12 +72,11 @@ class Outputs(NamedTuple):
     embedding: Floats  # of unit length, with an equal part from each network
 
 
-def run_networks(rgb: Pixels, networks: list[dict[str, Any]]) -> Outputs:
-    squared, pose = posed(rgb)
-    pixels = network_input(squared)
-    logits, pooled, evidence = zip(*(runtime.network(network["file"])(pixels) for network in networks), strict=True)
-    maps = (GradCam(network["title"], pose.undo(cells)) for network, cells in zip(networks, evidence, strict=True))
-    embedding = np.concatenate([part / np.linalg.norm(part) for part in pooled]) / np.sqrt(len(pooled))
+def run_networks(rgb: Pixels | Frame, networks: list[dict[str, Any]]) -> Outputs:
+    frame = Frame.of(rgb)
+    logits, means, evidence = zip(*(frame.through(runtime.network(each["file"])) for each in networks), strict=True)
+    maps = (GradCam(each["title"], frame.pose.undo(cells)) for each, cells in zip(networks, evidence, strict=True))
+    embedding = np.concatenate([part / np.linalg.norm(part) for part in means]) / np.sqrt(len(means))
     return Outputs(np.stack(logits), tuple(maps), embedding)
 
 
@@ -88,7 +88,7 @@ def _prediction(logits: Floats, model: dict[str, Any]) -> Prediction:
     return Prediction(model["title"], by_class, CLASSES[index], (right, total))
 
 
-def from_pixels(rgb: Pixels) -> Prediction:
+def from_pixels(rgb: Pixels | Frame) -> Prediction:
     """The networks' answer."""
     model = store.manifest()["models"]["cnn"]
     logits, gradcams, embedding = run_networks(rgb, model["networks"])
@@ -101,15 +101,26 @@ def from_features(row: dict[str, float]) -> Prediction:
     return replace(prediction, drivers=tuple(classical.drivers(row, prediction.label)))
 
 
+def pooled(probabilities: dict[str, Floats], shares: dict[str, float]) -> Floats:
+    """Logits from several models' probabilities: the log of their weighted geometric mean."""
+    return np.sum([share * np.log(probabilities[name]) for name, share in shares.items()], axis=0)
+
+
+def with_combined(predictions: dict[str, Prediction]) -> dict[str, Prediction]:
+    """Add the answer of each model that the manifest makes from the others."""
+    probabilities = {name: np.array(list(one.probabilities.values())) for name, one in predictions.items()}
+    return predictions | {
+        name: _prediction(pooled(probabilities, model["shares"]), model)
+        for name, model in store.manifest()["models"].items()
+        if "shares" in model
+    }
+
+
 def verdict(predictions: dict[str, Prediction], model: str | None = None) -> Verdict:
     """Pass the predictions for the untouched image: the thresholds hold for nothing else."""
     name = model or store.manifest()["verdict_model"]
     probabilities = predictions[name].probabilities
     concerns = {concern: sum(probabilities[label] for label in labels) for concern, labels in CONCERNS.items()}
-    return Verdict(name, concerns, store.manifest()["models"][name]["thresholds"])
-
-
-def class_to_explain(prediction: Prediction, judged: Verdict) -> str:
-    """The most probable class behind a flag, or else the label."""
-    flagged = [label for concern in judged.flagged_for for label in CONCERNS[concern]]
-    return max(flagged, key=prediction.probabilities.__getitem__, default=prediction.label)
+    judged = Verdict(name, concerns, store.manifest()["models"][name]["thresholds"], predictions[name].label)
+    behind = [label for concern in judged.flagged_for for label in CONCERNS[concern]]
+    return replace(judged, class_to_explain=max(behind, key=probabilities.__getitem__)) if behind else judged

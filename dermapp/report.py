@@ -102,7 +102,9 @@ def _verdict(page: _Page, y: float, verdict: predict.Verdict, warnings: tuple[st
         for concern, value in verdict.probabilities.items()
     )
     end = page.text(verdict.sentence, y, x, width, 13)
-    end = page.text(" ".join([*words.ADVICE[verdict.flagged], *levels]), end, x, width)
+    end = page.text(
+        " ".join([*words.ADVICE[verdict.flagged], f"{words.JUDGES[verdict.model]}:", *levels]), end, x, width
+    )
     for warning in warnings:
         end = page.text(f"Warning: {warning}", end, x, width)
     page.box(_MARGIN, y, 4, y - end, _VERMILION if verdict.flagged else _GREY)
@@ -169,11 +171,11 @@ def render(case: Case, analysis: Analysis) -> bytes:
     name = " ".join(case.picture.name.split())[-255:]
     y = page.text(f"{name} · {case.picture.size[0]:,} × {case.picture.size[1]:,} px", y, colour=_GREY)
     y = _verdict(page, y - 8, verdict, analysis.under(reading.pipeline).warnings)
-    y = _pictures(page, y, case, reading, predict.class_to_explain(reading.cnn, verdict))
-    models = zip(_columns(2), reading.predictions.items(), strict=True)
-    y = min(_prediction(page, y, *column, *model) for column, model in models)
-    if len({prediction.label for prediction in reading.predictions.values()}) > 1:
-        y = page.text("The two models disagree. The verdict is the neural network's.", y - 2)
+    y = _pictures(page, y, case, reading, verdict.class_to_explain)
+    models = zip(_columns(2), words.MODELS, strict=True)
+    y = min(_prediction(page, y, *column, name, reading.predictions[name]) for column, name in models)
+    if len({reading.predictions[name].label for name in words.MODELS}) > 1:
+        y = page.text("The two models disagree.", y - 2)
     scores = [checklists.score(rule, reading.measurements.abcd, case.entries) for rule in checklists.RULES]
     y = min(_checklist(page, y, *column, score) for column, score in zip(_columns(3), scores, strict=True))
     about = "CLINICIAN marks what the clinician entered. Stolz's and the 7-point rule are for melanocytic lesions only."

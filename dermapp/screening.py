@@ -13,7 +13,7 @@ import safetensors.numpy
 from dermapp import runtime, segment, store
 from dermapp.errors import RefusedImage
 from dermapp.images import Floats, Pixels
-from dermapp.inputs import posed, square
+from dermapp.inputs import Frame
 
 NETWORK_FILE, HEADS_FILE = "screen.tflite", "screen.safetensors"
 MIN_SIDE = 96
@@ -35,7 +35,9 @@ HEADS = (*FAULTS, "clinical")
 _LEAST_CONTRAST, _LEAST_COLOUR = 10, 6
 _OCTAVES = 5
 #: One validation lesion in twenty scores above this as bare skin. The outline network then gives a second opinion.
-_MAYBE_BARE = -5.5
+_MAYBE_BARE = -4.5
+#: The outline's peak is above this for all but one in a thousand validation lesions.
+_SURE_OF_A_LESION = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,31 +79,33 @@ class Heads:
         return (CLINICAL,) if clinical > 0 else ()
 
 
-def screen(rgb: Pixels) -> tuple[str, ...]:
+def screen(rgb: Pixels | Frame) -> tuple[str, ...]:
     """Warnings about a working image. Raises `RefusedImage`, with the reason, where it can't be judged."""
-    check_rules(rgb)
+    frame = Frame.of(rgb)
+    check_rules(frame)
     heads = _heads(store.model_version())
-    features = describe(rgb, runtime.network(NETWORK_FILE))
+    features = describe(frame, runtime.network(NETWORK_FILE))
     warnings = heads.judge(features)
-    if heads.scores(features)[HEADS.index("bare_skin")] > _MAYBE_BARE and segment.probability(rgb).max() < 0.5:
+    maybe_bare = heads.scores(features)[HEADS.index("bare_skin")] > _MAYBE_BARE
+    if maybe_bare and segment.probability(frame).max() < _SURE_OF_A_LESION:
         raise RefusedImage(FAULTS["bare_skin"])
     return warnings
 
 
-def check_rules(rgb: Pixels) -> None:
+def check_rules(frame: Frame) -> None:
     """Refuse what needs no model to tell: a tiny, blank or colourless image."""
-    if min(rgb.shape[:2]) < MIN_SIDE:
+    if min(frame.rgb.shape[:2]) < MIN_SIDE:
         raise RefusedImage(TOO_SMALL)
-    coarse = cv2.resize(square(rgb), (56, 56), interpolation=cv2.INTER_AREA)
+    coarse = cv2.resize(frame.posed, (56, 56), interpolation=cv2.INTER_AREA)
     if np.ptp(coarse, axis=(0, 1)).max() < _LEAST_CONTRAST:
         raise RefusedImage(BLANK)
     if np.ptp(coarse, axis=2).max() < _LEAST_COLOUR:
         raise RefusedImage(GREYSCALE)
 
 
-def describe(rgb: Pixels, network: runtime.Network) -> Floats:
+def describe(rgb: Pixels | Frame, network: runtime.Network) -> Floats:
     """The network's features, then the pixel measures. Colours are left as they are, since they are evidence."""
-    squared, _ = posed(rgb)
+    squared = Frame.of(rgb).posed
     measures = np.array(_detail(squared) + _contrast(squared), np.float32)
     return np.concatenate([network(squared)[0], np.log(measures + 0.05)])
 

@@ -5,14 +5,13 @@ import numpy as np
 
 from dermapp import runtime, store
 from dermapp.images import Floats, Mask, Pixels
-from dermapp.inputs import network_input, posed
+from dermapp.inputs import Frame
 
 
-def probability(rgb: Pixels) -> Floats:
+def probability(frame: Frame) -> Floats:
     """How likely each part of the frame is to be lesion, on a small square grid."""
-    squared, pose = posed(rgb)
-    (logits,) = runtime.network(store.manifest()["outline"]["file"])(network_input(squared))
-    return 0.5 + 0.5 * np.tanh(pose.undo(logits[..., 0]) / 2)
+    (logits,) = frame.through(runtime.network(store.manifest()["outline"]["file"]))
+    return 0.5 + 0.5 * np.tanh(frame.pose.undo(logits[..., 0]) / 2)
 
 
 def to_mask(chances: Floats, shape: tuple[int, ...]) -> Mask:
@@ -32,5 +31,6 @@ def to_mask(chances: Floats, shape: tuple[int, ...]) -> Mask:
     return cv2.drawContours(np.zeros_like(above), [max(pieces, key=claim)], -1, (1,), cv2.FILLED) > 0
 
 
-def outline(rgb: Pixels) -> Mask:
-    return to_mask(probability(rgb), rgb.shape)
+def outline(rgb: Pixels | Frame) -> Mask:
+    frame = Frame.of(rgb)
+    return to_mask(probability(frame), frame.rgb.shape)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from dermapp import analysis, images, metrics, pipelines
-from dermapp.benchmarks import MODEL_COLUMNS, Figure, Row, Table
+from dermapp.benchmarks import Figure, Row, Table, model_columns
 from dermapp.classes import CLASSES
 
 #: With fewer melanomas or other lesions than this, an interval would be no guide.
@@ -71,7 +71,7 @@ def summarise(scores: pd.DataFrame) -> Table:
     before = judged[judged["pipeline"] == "none"]
     for name, group in judged.groupby("pipeline", sort=False):
         both = group.merge(before, on="file", suffixes=("", "_before"))
-        rows += [Row(f"{name}, {title}", "", _cells(both, model)) for model, title in MODEL_COLUMNS.items()]
+        rows += [Row(f"{name}, {title}", "", _cells(both, model)) for model, title in model_columns().items()]
     method = (
         f"{len(before):,} of {scores['file'].nunique():,} images were judged. Changes are paired with the untouched "
         "image, and 95% intervals are by lesion. AUC is melanoma against everything else, and needs labels for at "

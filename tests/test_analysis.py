@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import dermapp
-from dermapp import analysis, images, store
+from dermapp import analysis, images, runtime, store
 from dermapp.classes import CLASSES
 from dermapp.preprocess import STEPS, Pipeline
 
@@ -19,14 +19,39 @@ def test_the_melanoma_is_flagged_and_the_nevus_is_not(result, nevus):
     assert dermapp.analyze(nevus).verdict.sentence == "No flag. This does not exclude cancer."
 
 
-def test_both_models_answer_over_seven_classes(result):
-    assert list(result.predictions) == ["cnn", "classical"]
+def test_each_model_answers_over_seven_classes(result):
+    assert list(result.predictions) == ["cnn", "classical", "combined"]
     for prediction in result.predictions.values():
         assert tuple(prediction.probabilities) == CLASSES
         assert sum(prediction.probabilities.values()) == pytest.approx(1)
     assert result.predictions["cnn"].gradcams[0].network == "EfficientNet-B0"
     assert not result.predictions["classical"].gradcams
     assert result.predictions["classical"].drivers[0][0] in result.reading.measurements.row
+
+
+def test_the_verdict_is_the_combined_models(result):
+    combined = result.predictions["combined"].probabilities
+    assert result.verdict.probabilities == {
+        "melanoma": combined["MEL"],
+        "carcinoma": combined["BCC"] + combined["AKIEC"],
+    }
+    assert result.verdict.class_to_explain == "MEL"
+
+
+def test_a_models_folder_without_a_combined_model_keeps_its_own_verdict(result, monkeypatch):
+    models = {name: store.manifest()["models"][name] for name in ("cnn", "classical")}
+    manifest = store.manifest() | {"models": models, "verdict_model": "cnn"}
+    monkeypatch.setattr(store, "manifest", lambda: manifest)
+    own = dermapp.analyze(result.picture)
+    assert list(own.predictions) == list(models)
+    assert own.verdict.probabilities["melanoma"] == result.predictions["cnn"].probabilities["MEL"]
+
+
+def test_no_network_reads_a_frame_twice(melanoma, monkeypatch):
+    calls, call = [], runtime.Network.__call__
+    monkeypatch.setattr(runtime.Network, "__call__", lambda *given: calls.append(given[0]) or call(*given))
+    dermapp.analyze(melanoma).corrected(None, 0.02).to_dict()
+    assert len(calls) == len(set(calls)) == 4
 
 
 @pytest.mark.parametrize("step", STEPS)

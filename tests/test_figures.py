@@ -23,15 +23,15 @@ def test_the_saved_scores_are_those_of_the_shipped_models(data):
     for saved in scores.judged(scores.read("isic2018_test")).sample(5, random_state=0).to_dict("records"):
         path = data / "isic2018_test/ISIC2018_Task3_Test_Input" / f"{saved['image']}.jpg"
         (row,) = trials.score({"path": path, "mask": None})
-        assert [row["cnn_MEL"], row["classical_MEL"]] == pytest.approx(
-            [saved["cnn_MEL"], saved["classical_MEL"]], abs=0.02
-        )
+        for model in store.manifest()["models"]:
+            assert row[f"{model}_MEL"] == pytest.approx(saved[f"{model}_MEL"], abs=0.02)
 
 
 @pytest.mark.parametrize(
     ("table", "row", "column", "least"),
     [
         ("headline", "Balanced accuracy, 7 classes", "CNN", 0.70),
+        ("clinics", "PH2", "Combined", 0.93),
         ("headline", "Balanced accuracy, 7 classes", "Classical", 0.45),
         ("outline", "PH2", "Mean Dice", 0.88),
     ],
@@ -42,7 +42,7 @@ def test_the_shipped_models_clear_the_floor(table, row, column, least):
 
 def test_the_thresholds_give_95_percent_sensitivity_on_validation_data():
     table = scores.judged(pd.concat([scores.read("validation"), scores.read("held_out")]))
-    assert table.loc[table["label"] == "MEL", "cnn_melanoma_flag"].mean() == pytest.approx(0.95, abs=0.01)
+    assert table.loc[table["label"] == "MEL", "combined_melanoma_flag"].mean() == pytest.approx(0.95, abs=0.01)
 
 
 def test_all_sixteen_toggle_combinations_were_measured():
@@ -54,7 +54,7 @@ def test_the_models_folder_stays_under_80_mb():
     assert sum(path.stat().st_size for path in store.MODELS.rglob("*") if path.is_file()) < 80e6
 
 
-@pytest.mark.parametrize("name", ["cnn", "classical", "outline", "screen"])
+@pytest.mark.parametrize("name", ["cnn", "classical", "combined", "outline", "screen"])
 def test_each_card_shows_the_saved_figures(name):
     card = store.MODELS / f"{name}.md"
     assert "| Images |" in cards.filled(card) == card.read_text(encoding="utf-8")

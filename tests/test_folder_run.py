@@ -77,4 +77,4 @@ def test_a_cluster_loses_no_result_to_a_killed_worker_or_a_bad_file(gallery, tmp
     saved = pd.read_parquet(table)
     assert saved["file"].tolist() == list(map(str, files)) and saved["status"].tolist() == ["error"] + ["ok"] * 16
     expected = dermapp.analyze(files[-1]).verdict.probabilities["melanoma"]
-    assert saved["cnn_MEL"].iloc[-1] == pytest.approx(expected, abs=1e-4)
+    assert saved["combined_MEL"].iloc[-1] == pytest.approx(expected, abs=1e-4)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from dermapp.inputs import SIDE, Pose
+from dermapp.inputs import SIDE, Pose, network_input
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -12,3 +12,10 @@ def test_every_turn_and_mirror_has_the_same_pose_and_comes_back(seed):
         pose = Pose.of(variant)
         np.testing.assert_array_equal(pose.apply(variant), posed)
         np.testing.assert_array_equal(pose.undo(posed), variant)
+
+
+def test_the_networks_input_keeps_fine_brightness_and_loses_fine_hue():
+    checks = (np.indices((SIDE, SIDE)).sum(axis=0) % 2 * 2 - 1)[..., None]
+    brightness, hue = ((128 + checks * step).astype(np.uint8) for step in ([20, 20, 20], [20, -10, 0]))
+    np.testing.assert_array_equal(network_input(brightness), brightness)
+    assert np.ptp(network_input(hue), axis=(0, 1)).max() <= 1

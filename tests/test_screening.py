@@ -1,3 +1,5 @@
+from functools import partial
+
 import cv2
 import numpy as np
 import pandas as pd
@@ -7,7 +9,7 @@ import safetensors.numpy
 from dermapp import artefacts, example, images, runtime, screening, store
 from dermapp.errors import RefusedImage
 from dermapp.inputs import square
-from dermapp.research.screening import alter, drawn, examples, heads
+from dermapp.research.screening import alter, drawn, examples, heads, outcomes
 from dermapp.research.screening.cache import CachedNetwork
 
 
@@ -83,8 +85,9 @@ def test_bare_skin_is_refused(nevus):
 
 
 def test_clinical_photos_get_the_warning(data):
-    warnings = [screening.screen(images.load(path).pixels) for path in examples.clinical_photos()]
-    assert warnings.count((screening.CLINICAL,)) >= 0.8 * len(warnings)
+    judges = (partial(screening.screen, images.load(path).pixels) for path in examples.clinical_photos())
+    reasons = [outcomes.outcome(judge)["reason"] for judge in judges]
+    assert reasons.count(screening.CLINICAL) >= 0.8 * len(reasons)
 
 
 def test_fitted_heads_name_each_fault_and_spare_dermoscopy():

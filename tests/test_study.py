@@ -21,7 +21,7 @@ def test_pipelines_by_name():
 def test_changes_are_paired_with_the_untouched_image():
     rows = [
         {"file": str(i), "pipeline": name, "status": "ok"}
-        | {f"{model}_{key}": value for model in ("cnn", "classical") for key, value in answer.items()}
+        | {f"{model}_{key}": value for model in ("cnn", "classical", "combined") for key, value in answer.items()}
         for i in range(10)
         for name, answer in {"none": {"MEL": i / 10, "label": "NV"}, "hair": {"MEL": 1 - i / 10, "label": "NV"}}.items()
     ]

@@ -7,6 +7,7 @@ from dermapp.features.abcd import STRUCTURES, TDS_BANDS, TDS_THRESHOLDS, Abcd, A
 from dermapp.features.colour import COLORS, SWATCHES
 from dermapp.features.lesion import Feature, Lesion
 from dermapp.images import Floats, Mask, Pixels
+from dermapp.inputs import Frame
 
 __all__ = [
     "COLORS",
@@ -37,7 +38,7 @@ class Measurements:
 
 
 def measure(
-    rgb: Pixels, mask: Mask, shrink: float = 1.0, mm_per_pixel: float | None = None, aspect: float | None = None
+    rgb: Pixels | Frame, mask: Mask, shrink: float = 1.0, mm_per_pixel: float | None = None, aspect: float | None = None
 ) -> Measurements:
     """Measure the lesion under a bool mask of the image's size.
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from dermapp.errors import DermappError
 from dermapp.images import Floats, Mask, Pixels
-from dermapp.inputs import SIDE, posed
+from dermapp.inputs import SIDE, Frame
 from dermapp.preprocess import shades_of_gray
 
 #: Exposure is scaled until the surrounding skin has this grey level, out of 1.
@@ -31,7 +31,8 @@ class Lesion:
     Points are (x, y) on that square. Multiplied by `stretch`, they have the frame's true proportions.
     """
 
-    def __init__(self, rgb: Pixels, mask: Mask, aspect: float | None = None) -> None:
+    def __init__(self, image: Pixels | Frame, mask: Mask, aspect: float | None = None) -> None:
+        rgb = image.rgb if isinstance(image, Frame) else image
         if rgb.dtype != np.uint8 or rgb.ndim != 3 or rgb.shape[2] != 3:
             raise DermappError(f"Pass a height × width × 3 RGB array of uint8, not {rgb.shape} of {rgb.dtype}.")
         if mask.dtype != bool or mask.shape != rgb.shape[:2]:
@@ -39,7 +40,8 @@ class Lesion:
         if not mask.any():
             raise DermappError("The mask is empty, so there is no lesion to measure.")
         self.size = np.array(rgb.shape[1::-1])
-        self.rgb, self.pose = posed(rgb)
+        frame = Frame.of(image)
+        self.rgb, self.pose = frame.posed, frame.pose
         true_size = self.size if aspect is None else self.size[1] * np.array([aspect, 1])
         self.stretch = (true_size[::-1] if self.pose.transpose else true_size) / SIDE
         self.mask = self.pose.apply(_squash(mask))

@@ -19,8 +19,12 @@ from tqdm import tqdm
 from dermapp import datasets, images
 from dermapp.classes import CLASSES
 from dermapp.images import Floats, Pixels
-from dermapp.inputs import SIDE, network_input, square
+from dermapp.inputs import SIDE, Pose, network_input, square
 from dermapp.research import augment
+from dermapp.research.screening import alter
+
+#: A classifier sees this share of its images only turned or mirrored, with their true shape, size and colour.
+_PLAIN_SHARE = 0.4
 
 
 def squares(table: pd.DataFrame, work: Path) -> Path:
@@ -41,6 +45,15 @@ def squares(table: pd.DataFrame, work: Path) -> Path:
     return path
 
 
+def _lesion_or_skin(rgb: Pixels, mask: Pixels, rng: Generator) -> tuple[Pixels, Pixels]:
+    """At times only the skin beside the lesion, and as sharp as a lesion, so that blur is no sign of bare skin."""
+    if rng.random() < 0.17 and (skin := augment.bare_skin(rgb, mask, rng)) is not None:
+        rgb, mask = (alter.quilted if rng.random() < 0.6 else alter.enlarged)(skin, rng), np.zeros_like(mask)
+    if rng.random() < (0.25 if mask.any() else 0.6):
+        rgb = alter.roughened(rgb, rng)
+    return alter.off_centre(rgb, rng) if rng.random() < (0.1 if mask.any() else 0.3) else rgb, mask
+
+
 @dataclass(frozen=True)
 class Feed:
     """What to draw from. Targets are masks if `outlines`, and class probabilities otherwise."""
@@ -56,9 +69,12 @@ class Feed:
 
     def _example(self, array: Pixels, rng: Generator, index: int) -> tuple[Pixels, Floats]:
         rgb, mask = np.ascontiguousarray(array[index, ..., :3]), np.ascontiguousarray(array[index, ..., 3])
-        if self.outlines and rng.random() < 0.04 and (skin := augment.bare_skin(rgb, mask, rng)) is not None:
-            rgb, mask = square(skin), np.zeros_like(mask)
-        rgb, mask = augment.view(rgb, mask, self.aspects[index], rng)
+        if self.outlines:
+            rgb, mask = _lesion_or_skin(rgb, mask, rng)
+        if self.outlines or rng.random() > _PLAIN_SHARE:
+            rgb, mask = augment.view(rgb, mask, self.aspects[index], rng)
+        else:
+            rgb = Pose(*(rng.random(3) < 0.5)).apply(rgb)
         target = (
             cv2.pyrDown(mask)[..., None]
             if self.outlines

@@ -13,7 +13,7 @@ from scipy.optimize import minimize
 from dermapp import classical, features, images, metrics, predict, segment, store
 from dermapp.classes import CLASSES, CONCERNS
 from dermapp.images import Floats
-from dermapp.inputs import SIDE
+from dermapp.inputs import SIDE, Frame
 from dermapp.research import journal, manifest
 from dermapp.research.journal import Row
 
@@ -29,8 +29,12 @@ def network_logits(job: Row) -> list[Row]:
 
 
 def classical_logits(job: Row) -> list[Row]:
-    rgb = images.load(job["path"]).pixels
-    return [{"logits": classical.logits(features.measure(rgb, segment.outline(rgb)).row).tolist()}]
+    frame = Frame(images.load(job["path"]).pixels)
+    return [{"logits": classical.logits(features.measure(frame, segment.outline(frame)).row).tolist()}]
+
+
+def _surprise(probabilities: Floats, truth: Floats) -> float:
+    return float(-np.log(probabilities[np.arange(len(truth)), truth]).mean())
 
 
 def fit(logits: Floats, truth: Floats) -> dict[str, Any]:
@@ -40,8 +44,7 @@ def fit(logits: Floats, truth: Floats) -> dict[str, Any]:
         return {"temperature": float(np.exp(x[0])), "bias": x[1:].tolist()}
 
     def loss(x: Floats) -> float:
-        likelihood = predict.calibrated(logits, settings(x))[np.arange(len(truth)), truth]
-        return float(-np.log(likelihood).mean() + 1e-4 * (x[1:] ** 2).sum())
+        return _surprise(predict.calibrated(logits, settings(x)), truth) + 1e-4 * float((x[1:] ** 2).sum())
 
     model = settings(minimize(loss, np.zeros(1 + len(CLASSES))).x.round(4))
     model["label_weights"] = (len(truth) / np.bincount(truth, minlength=len(CLASSES))).round(3).tolist()
@@ -59,6 +62,19 @@ def fit(logits: Floats, truth: Floats) -> dict[str, Any]:
     return model
 
 
+def fit_combined(probabilities: dict[str, Floats], truth: Floats) -> dict[str, Any]:
+    """The share of each of the two models by maximum likelihood, and the calibration of their pool."""
+
+    def fitted(share: float) -> dict[str, Any]:
+        shares = {"cnn": round(share, 2), "classical": round(1 - share, 2)}
+        return {"shares": shares, **fit(predict.pooled(probabilities, shares), truth)}
+
+    def loss(model: dict[str, Any]) -> float:
+        return _surprise(predict.calibrated(predict.pooled(probabilities, model["shares"]), model), truth)
+
+    return min(map(fitted, np.linspace(0, 1, 11).tolist()), key=loss)
+
+
 def calibrate(table: pd.DataFrame, work: Path) -> None:
     unseen = table[table["split"] != "train"]
     truth = unseen["label"].map(CLASSES.index).to_numpy()
@@ -68,15 +84,20 @@ def calibrate(table: pd.DataFrame, work: Path) -> None:
         key = hashlib.sha256(json.dumps(hashes).encode()).hexdigest()[:12]
         return np.array(journal.collect(work / f"{source.__name__}-{key}.jsonl", source, unseen)["logits"].tolist())
 
+    networks = logits(network_logits, *(network["file"] for network in NETWORKS)).mean(axis=1)
+    measured = logits(classical_logits, "classical", "outline")
     cnn = {
         "title": " + ".join(network["title"] for network in NETWORKS),
         "networks": NETWORKS,
-        "input": f"the whole frame at {SIDE} × {SIDE}, after Shades of Gray",
-        **fit(logits(network_logits, *(network["file"] for network in NETWORKS)).mean(axis=1), truth),
+        "input": f"the whole frame at {SIDE} × {SIDE}, after Shades of Gray, with smoothed hue",
+        **fit(networks, truth),
     }
     handcrafted = {
         "title": "Handcrafted features",
         "input": "shape, colour and texture features",
-        **fit(logits(classical_logits, "classical", "outline"), truth),
+        **fit(measured, truth),
     }
-    manifest.record(classes=CLASSES, verdict_model="cnn", models={"cnn": cnn, "classical": handcrafted})
+    probabilities = {"cnn": predict.calibrated(networks, cnn), "classical": predict.calibrated(measured, handcrafted)}
+    combined = {"title": "Both models, pooled", "input": "their probabilities", **fit_combined(probabilities, truth)}
+    models = {"cnn": cnn, "classical": handcrafted, "combined": combined}
+    manifest.record(classes=CLASSES, verdict_model="combined", models=models)

@@ -48,8 +48,7 @@ def visits(job: Row) -> list[Row]:
     seconds = {f"{growth:.0%} growth": revisit(first, mask, growth, rng) for growth in GROWTHS}
     rows = []
     for kind, second in (seconds | {"Another lesion": other}).items():
-        # The networks' answer plays no part in a comparison, so it is not computed again.
-        found = change.compare(earlier, replace(earlier, picture=second, pixels=second.pixels))
+        found = change.compare(earlier, analysis.read(second, Pipeline()))
         rows.append(
             {"kind": kind, "aligned": int(bool(found.aligned)), "growth": found.growth, "grew": int(found.grew)}
         )

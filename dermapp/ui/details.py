@@ -39,7 +39,7 @@ def _before_and_after(shown: Shown) -> None:
         )
     else:
         st.caption("Turn on a preprocessing step in the sidebar to compare its result here.")
-    built_in = f"Built in, after any toggles: squashed to {inputs.SIDE} × {inputs.SIDE}, then colour constancy."
+    built_in = f"After any toggles: squashed to {inputs.SIDE} × {inputs.SIDE}, colour constancy, smoothed hue."
     read = inputs.network_input(inputs.square(shown.reading.pixels))
     figures.append(markup.figure(read, "The networks' input", built_in, "What the networks read"))
     st.html(markup.gallery(*figures, kind="strip"))

@@ -40,7 +40,7 @@ def brief(shown: Shown) -> str:
 @st.fragment
 def draw(shown: Shown) -> None:
     controls, images = st.columns([1, 2.4], gap="medium")
-    probabilities = shown.reading.predictions[shown.verdict.model].probabilities
+    probabilities = shown.reading.cnn.probabilities
     label = controls.selectbox(
         "Class",
         CLASSES,
@@ -55,7 +55,7 @@ def draw(shown: Shown) -> None:
     controls.html(
         '<div class="ramp"></div><small class="ends"><span>no evidence</span><span>most</span></small>'
         f"<small>Each map is scaled to its own peak, so even an improbable class has a bright spot. "
-        f"This one's probability is {escape(percent(probabilities[label]))}.</small>"
+        f"The networks give this one {escape(percent(probabilities[label]))}.</small>"
     )
     readings = {"Untouched": shown.untouched} | ({"Toggled": shown.reading} if shown.toggled else {})
     images.html(markup.gallery(*(_figure(r, network, label, opacity, title) for title, r in readings.items())))

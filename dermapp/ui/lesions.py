@@ -16,11 +16,11 @@ MOST = 20
 
 def _figure(shown: Shown, line_html: str, odd: bool) -> str:
     reading = shown.untouched
-    abcd = reading.measurements.abcd
+    abcd, label = reading.measurements.abcd, reading.predictions[shown.verdict.model].label
     mark = markup.note("warning", "★", f"<b>{term('Odd one out', 'duckling')}</b>") if odd else ""
     caption = (
         f"{mark}{line_html}Melanoma {escape(percent(shown.verdict.probabilities['melanoma']))} · Label: "
-        f"{term(NAMES[reading.cnn.label], reading.cnn.label)} · {term('A', 'asymmetry')} {abcd.asymmetry}, "
+        f"{term(NAMES[label], label)} · {term('A', 'asymmetry')} {abcd.asymmetry}, "
         f"{term('B', 'border')} {abcd.border}, {term('C', 'colors')} {abcd.colors}"
     )
     return markup.figure(overlays.outline(reading.pixels, reading.mask), shown.opened.name, caption)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from dermapp import benchmarks, scores, store
-from dermapp.benchmarks import MODEL_COLUMNS
+from dermapp.benchmarks import model_columns
 from dermapp.classes import CLASSES
 from dermapp.ui import markup
 
@@ -17,8 +17,9 @@ def _tables(*keys: str) -> None:
 
 
 def show_accuracy() -> None:
-    models = store.manifest()["models"]
-    st.markdown(f"**CNN** is {models['cnn']['title']}. **Classical** reads only handcrafted features.")
+    models, titles = store.manifest()["models"], model_columns()
+    about = " ".join(f"**{titles[name]}:** {model['title']}." for name, model in models.items())
+    st.markdown(f"{about} The verdict is the {titles[store.manifest()['verdict_model']]} model's.")
     _tables("headline", "clinics", "verdict", "recall")
     _explore()
 
@@ -30,7 +31,7 @@ def _explore() -> None:
     st.markdown("#### Explore the scores")
     left, right = st.columns(2)
     name = left.selectbox("Dataset", list(scores.SETS), format_func=scores.SETS.__getitem__)
-    model = right.radio("Model", list(MODEL_COLUMNS), format_func=MODEL_COLUMNS.__getitem__, horizontal=True)
+    model = right.radio("Model", list(model_columns()), format_func=model_columns().__getitem__, horizontal=True)
     table = scores.judged(scores.read(name))
     melanoma = table["label"] == "MEL"
     st.caption(
@@ -40,9 +41,9 @@ def _explore() -> None:
     start = store.manifest()["models"][model]["thresholds"]["melanoma"]
     curves.threshold_slider(melanoma, table[f"{model}_MEL"], f"threshold_{model}", start)
     charts = (
-        curves.roc(melanoma, {title: table[f"{key}_MEL"] for key, title in MODEL_COLUMNS.items()}),
+        curves.roc(melanoma, {title: table[f"{key}_MEL"] for key, title in model_columns().items()}),
         curves.confusion(table["label"], table[f"{model}_label"], CLASSES),
-        curves.reliability({title: scores.confidence(table, key) for key, title in MODEL_COLUMNS.items()}),
+        curves.reliability({title: scores.confidence(table, key) for key, title in model_columns().items()}),
     )
     for column, chart in zip(st.columns(3), charts, strict=True):
         column.plotly_chart(chart, config={"displayModeBar": False})

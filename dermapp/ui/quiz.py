@@ -6,13 +6,13 @@ from html import escape
 
 import streamlit as st
 
-from dermapp import analysis, predict, scores
+from dermapp import analysis, predict, scores, store
 from dermapp.classes import CANCERS, NAMES
 from dermapp.errors import DermappError
 from dermapp.images import Picture, Pixels
 from dermapp.ui import library, markup
 from dermapp.ui.text import plain, term
-from dermapp.words import MODELS, percent
+from dermapp.words import JUDGES, percent
 
 DATASET = "isic2018_test"
 _ANSWERS = {True: "Needs a closer look", False: "Looks harmless"}
@@ -36,6 +36,10 @@ class _Quiz:
     answers: list[tuple[bool, dict[str, bool]]] = field(default_factory=list)
 
 
+def _players() -> dict[str, str]:
+    return {"": "You"} | {name: JUDGES[name] for name in store.manifest()["models"]}
+
+
 def _new() -> _Quiz:
     table = scores.read(DATASET).sample(frac=1)
     cases = list(zip(table["image"], table["label"], strict=True))
@@ -57,14 +61,14 @@ def _ask(quiz: _Quiz) -> _Question | None:
 def _answer(quiz: _Quiz, question: _Question, worried: bool) -> None:
     if question.result is None:
         question.result = result = analysis.analyze(question.picture)
-        flags = {MODELS[name]: predict.verdict(result.predictions, name).flagged for name in result.predictions}
+        flags = {JUDGES[name]: predict.verdict(result.predictions, name).flagged for name in result.predictions}
         quiz.answers.append((question.label in CANCERS, {"You": worried} | flags))
 
 
 def _reveal(quiz: _Quiz, question: _Question, result: analysis.Analysis) -> str:
     cancer, said = quiz.answers[-1]
     rows = ""
-    for name, who in {"": "You", **MODELS}.items():
+    for name, who in _players().items():
         if who not in said:
             rows += f"<tr><th>{who}</th><td>Not judged</td><td></td></tr>"
             continue
@@ -85,8 +89,7 @@ def _tally(quiz: _Quiz) -> str:
         return f"{sum(right) / len(right):.0%} ({sum(right)} of {len(right)})" if right else "no case yet"
 
     rows = "".join(
-        f"<tr><th>{who}</th><td>{rate(who, True)}</td><td>{rate(who, False)}</td></tr>"
-        for who in ("You", *MODELS.values())
+        f"<tr><th>{who}</th><td>{rate(who, True)}</td><td>{rate(who, False)}</td></tr>" for who in _players().values()
     )
     heads = "".join(f"<th>{term(name.capitalize(), name)}</th>" for name in ("sensitivity", "specificity"))
     return f'<div class="card facts" id="tally"><table><tr><td></td>{heads}</tr>{rows}</table></div>'

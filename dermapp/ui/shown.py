@@ -28,4 +28,4 @@ class Shown:
     @property
     def class_to_explain(self) -> str:
         """Toggles don't change it."""
-        return predict.class_to_explain(self.untouched.cnn, self.verdict)
+        return self.verdict.class_to_explain

@@ -14,7 +14,7 @@ from dermapp.ui import heatmap, markup, stolz
 from dermapp.ui.shown import Shown
 from dermapp.ui.state import Opened
 from dermapp.ui.text import change, term
-from dermapp.words import ADVICE, MODELS, NOTICE, percent, track_record
+from dermapp.words import ADVICE, JUDGES, MODELS, NOTICE, percent, track_record
 
 _NOTICE = f'<p class="notice">{NOTICE}</p>'
 
@@ -81,10 +81,11 @@ def _verdict(verdict: Verdict) -> str:
     kind, sign = ("flagged", "⚑") if verdict.flagged else ("unflagged", "○")
     advice = "<b>{}</b> {}".format(*ADVICE[verdict.flagged])
     gauges = "".join(_gauge(verdict, concern) for concern in verdict.probabilities)
+    judge = term(JUDGES[verdict.model], verdict.model)
     return (
         f'<section id="verdict" class="card {kind}" role="status">'
         f'<div><h3><span aria-hidden="true">{sign}</span> {escape(verdict.sentence)}</h3><p>{advice}</p></div>'
-        f'<div class="gauges">{gauges}<small>{MODELS[verdict.model]}, on the untouched image</small></div></section>'
+        f'<div class="gauges">{gauges}<small>{judge}, on the untouched image</small></div></section>'
     )
 
 

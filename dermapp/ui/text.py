@@ -16,7 +16,9 @@ GLOSSARY = {
     "BEN": "Any of the other four classes.",
     "melanoma": "The probability of melanoma, on a logarithmic scale from 0.1% to 100%.",
     "carcinoma": "Basal cell carcinoma plus actinic keratosis or Bowen's, on a logarithmic scale from 0.1% to 100%.",
-    "cnn": "Reads the image's pixels. The verdict comes from its answer for the untouched image.",
+    "cnn": "Reads the image's pixels.",
+    "combined": "The neural network's and the classical model's probabilities, pooled. It is read under the automatic "
+    "outline, so neither toggles nor your corrections move the verdict.",
     "classical": "Reads only measurements of shape, border, colour and texture.",
     "label": "The class that stands out most against how common it is. Moles are so common that a rarer class can "
     "be the label without being the most probable.",

@@ -15,3 +15,13 @@ def test_a_known_distortion_is_undone():
     assert np.abs(probabilities - predict.softmax(honest)).mean() < 0.01
     assert np.mean(probabilities[truth == 0, 0] >= model["thresholds"]["melanoma"]) == pytest.approx(0.95, abs=0.002)
     assert sum(total for _, total in model["track_record"]) == 5000
+
+
+@pytest.mark.parametrize(("noise", "share"), [((1, 1), 0.5), ((0, 9), 1)])
+def test_each_model_gets_the_share_that_it_deserves(noise, share):
+    rng = np.random.default_rng(0)
+    honest = rng.normal(0, 2, (1000, 7))
+    truth = np.argmax(honest + rng.gumbel(size=honest.shape), axis=1)
+    cnn, classical = (predict.softmax(honest + rng.normal(0, size, honest.shape)) for size in noise)
+    shares = calibration.fit_combined({"cnn": cnn, "classical": classical}, truth)["shares"]
+    assert shares == pytest.approx({"cnn": share, "classical": 1 - share}, abs=0.101)

@@ -11,7 +11,7 @@ from dermapp.classes import NAMES
 from dermapp.errors import DermappError
 from dermapp.preprocess import STEPS
 from dermapp.ui import details, shell, state
-from dermapp.words import NOTICE, percent
+from dermapp.words import MODELS, NOTICE, percent
 from tests.ui.driving import choose, markup, run, toggle, upload, words
 
 PAGES = sorted(f"pages/{page.name}" for page in (store.HOME / "pages").glob("*.py"))
@@ -39,13 +39,14 @@ def test_the_page_shows_what_the_api_gives(app, melanoma):
     upload(app, melanoma.read_bytes(), melanoma.name)
     expected = analysis.analyze(melanoma)
     assert melanoma.name in words(app) and expected.verdict.sentence in words(app, "verdict")
-    for name, prediction in expected.predictions.items():
-        card = words(app, name)
+    assert percent(expected.predictions["combined"].probabilities["MEL"]) in words(app, "verdict")
+    for name in MODELS:
+        card, prediction = words(app, name), expected.predictions[name]
         assert prediction.title in card and f"Label: {NAMES[prediction.label]}" in card
         assert all(NAMES[code] + percent(share) in card for code, share in prediction.probabilities.items())
         right, total = prediction.track_record
         assert not total or f"Right in {right:,} of {total:,} validation images" in card
-    assert ("disagree" in words(app)) == (len({p.label for p in expected.predictions.values()}) > 1)
+    assert ("disagree" in words(app)) == (len({expected.predictions[name].label for name in MODELS}) > 1)
 
 
 @pytest.mark.parametrize("toggled", [False, True])

@@ -1,0 +1,47 @@
+"""What the float16 export costs: the trained Keras networks beside the LiteRT files, on the same images."""
+
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import tensorflow as tf
+from tqdm import tqdm
+
+from dermapp import images, metrics, predict, store
+from dermapp.classes import CLASSES
+from dermapp.images import Floats, Pixels
+from dermapp.inputs import Frame
+from dermapp.research import networks, recipes, splits
+
+_OTHERS = 200
+
+
+def _keras_logits(network: Any, pixels: Pixels) -> list[Floats]:
+    return [network(pixels[None].astype(np.float32))[0][0].numpy()]
+
+
+def melanoma_probabilities(work: Path) -> pd.DataFrame:
+    """For every validation and held-out melanoma, and a seeded sample of the other images."""
+    table = splits.development().query("split != 'train'")
+    table = pd.concat([table.query("label == 'MEL'"), table.query("label != 'MEL'").sample(_OTHERS, random_state=0)])
+    model, trained, rows = store.manifest()["models"]["cnn"], [], []
+    for name in recipes.CLASSIFIERS:
+        network = networks.classifier(name)
+        networks.load_variables(network.weights, work / f"{name}.safetensors")
+        trained.append(partial(_keras_logits, tf.function(network)))
+    for path in tqdm(table["path"], desc="Comparing the export with Keras"):
+        frame = Frame(images.load(path).pixels)
+        both = [frame.through(one)[0] for one in trained], predict.run_networks(frame, model["networks"]).logits
+        rows.append(predict.calibrated(np.mean(both, axis=1), model)[:, CLASSES.index("MEL")])
+    return table[["image", "label"]].join(pd.DataFrame(rows, table.index, ["keras", "litert"]))
+
+
+if __name__ == "__main__":
+    scores = melanoma_probabilities(Path(sys.argv[1]))
+    for column in ("keras", "litert"):
+        print(f"{column}: AUC {metrics.auc((scores['label'] == 'MEL').to_numpy(), scores[column].to_numpy()):.5f}")
+    moved = (scores["keras"] - scores["litert"]).abs().max()
+    print(f"Of {len(scores)} melanoma probabilities, none moved by more than {moved:.4f}.")
