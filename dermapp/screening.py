@@ -36,7 +36,7 @@ _LEAST_CONTRAST, _LEAST_COLOUR = 10, 6
 _OCTAVES = 5
 #: One validation lesion in twenty scores above this as bare skin. The outline network then gives a second opinion.
 _MAYBE_BARE = -4.5
-#: The outline's peak is above this for all but one in a thousand validation lesions.
+#: The outline's peak is above this for every validation lesion that may be bare skin.
 _SURE_OF_A_LESION = 0.9
 
 
