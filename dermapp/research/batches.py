@@ -48,7 +48,7 @@ def squares(table: pd.DataFrame, work: Path) -> Path:
 def _lesion_or_skin(rgb: Pixels, mask: Pixels, rng: Generator) -> tuple[Pixels, Pixels]:
     """At times only the skin beside the lesion, and as sharp as a lesion, so that blur is no sign of bare skin."""
     if rng.random() < 0.17 and (skin := augment.bare_skin(rgb, mask, rng)) is not None:
-        rgb, mask = (alter.quilted if rng.random() < 0.6 else alter.enlarged)(skin, rng), np.zeros_like(mask)
+        rgb, mask = alter.spread_out(skin, rng), np.zeros_like(mask)
     if rng.random() < (0.25 if mask.any() else 0.6):
         rgb = alter.roughened(rgb, rng)
     return alter.off_centre(rgb, rng) if rng.random() < (0.1 if mask.any() else 0.3) else rgb, mask

@@ -143,7 +143,7 @@ def draw() -> None:
         return
     results = {name: state.analysis_of(shown.opened, pipeline).reading for name, pipeline in chosen.items()}
     readings = {name: reading for name, reading in results.items() if reading}
-    label = shown.class_to_explain
+    label = shown.verdict.class_to_explain
     layers, export = st.columns([3, 1], vertical_alignment="center")
     options = ("Image", "Outline", "Grad-CAM", "Hair mask")
     layer = layers.segmented_control("Show", options, default="Image", required=True, label_visibility="collapsed")

@@ -34,7 +34,7 @@ def _figure(reading: Reading, network: str, label: str, opacity: float, title_ht
 
 
 def brief(shown: Shown) -> str:
-    return _figure(shown.reading, next(iter(_maps(shown.reading))), shown.class_to_explain, 0.5)
+    return _figure(shown.reading, next(iter(_maps(shown.reading))), shown.verdict.class_to_explain, 0.5)
 
 
 @st.fragment
@@ -44,7 +44,7 @@ def draw(shown: Shown) -> None:
     label = controls.selectbox(
         "Class",
         CLASSES,
-        CLASSES.index(shown.class_to_explain),
+        CLASSES.index(shown.verdict.class_to_explain),
         NAMES.__getitem__,
         key=shown.opened.key("explained"),
         help=GLOSSARY["gradcam"],

@@ -24,8 +24,3 @@ class Shown:
     @property
     def toggled(self) -> bool:
         return bool(self.reading.pipeline.steps)
-
-    @property
-    def class_to_explain(self) -> str:
-        """Toggles don't change it."""
-        return self.verdict.class_to_explain

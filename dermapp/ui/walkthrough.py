@@ -21,7 +21,7 @@ _REACH, _ZOOM = texture.LBP_RADIUS + 2, 36
 
 def _lightness(shown: Shown) -> tuple[Floats, Floats]:
     """What the texture measures read, and the lesion in it, the way up that the user sees the image."""
-    lesion = Lesion(shown.untouched.pixels, shown.untouched.mask)
+    lesion = Lesion(shown.untouched.frame, shown.untouched.mask)
     return lesion.pose.undo(lesion.lightness), lesion.pose.undo(lesion.body)
 
 
@@ -107,7 +107,7 @@ def gradcam() -> None:
     if (shown := source.current()) is None:
         return
     rgb, maps = shown.untouched.pixels, shown.untouched.cnn.gradcams[0]
-    label = st.selectbox("Class", CLASSES, CLASSES.index(shown.class_to_explain), NAMES.__getitem__, width=320)
+    label = st.selectbox("Class", CLASSES, CLASSES.index(shown.verdict.class_to_explain), NAMES.__getitem__, width=320)
     evidence = maps.evidence[..., CLASSES.index(label)]
     first, second, third = st.columns(3, gap="medium")
     with first:

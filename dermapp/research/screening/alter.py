@@ -52,6 +52,11 @@ def quilted(part: Pixels, rng: Generator) -> Pixels:
     return cv2.blendLinear(first, second, share, 1 - share)
 
 
+def spread_out(part: Pixels, rng: Generator) -> Pixels:
+    """A full frame from a crop of skin, quilted or enlarged."""
+    return (quilted if rng.random() < 0.6 else enlarged)(part, rng)
+
+
 def roughened(rgb: Pixels, rng: Generator) -> Pixels:
     """With the skin's texture brought out, as a harder lens does, and at times the gel's air bubbles."""
     texture = rgb - cv2.GaussianBlur(rgb.astype(np.float32), (0, 0), rng.uniform(1.5, 6))

@@ -117,7 +117,7 @@ def _rough_skin(row: Any, rng: Generator) -> Pixels | None:
     skin = augment.bare_skin(_read(row.path), _mask(row), rng, 40)
     if skin is None:
         return None
-    return _cropped_by_user((alter.quilted if rng.random() < 0.6 else alter.enlarged)(skin, rng), rng)
+    return _cropped_by_user(alter.spread_out(skin, rng), rng)
 
 
 def _page(row: Any, rng: Generator) -> Pixels:
