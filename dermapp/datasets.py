@@ -21,6 +21,8 @@ from dermapp.images import Mask
 COLUMNS = ["image", "path", "mask", "label", "lesion", "source", "age", "sex", "site", "aspect"]
 PH2_COLORS = ("white", "red", "light_brown", "dark_brown", "blue_gray", "black")
 _ISIC2016_TRUTH = "isic2016_test/ISBI2016_ISIC_Part3_Test_GroundTruth.csv"
+#: Without its empty cells: the id, any histology, the diagnosis, asymmetry, five structures and the colours.
+_PH2_ROW = re.compile(r"(IMD\d+)\|(?:[A-Z][^|]*\|)?([012])\|([012])\|((?:AT|[APT])(?:\|(?:AT|[APT])){4})\|([1-6\s]+)")
 _SITES = {
     "head and neck": ("scalp", "ear", "face", "neck", "head/neck"),
     "trunk": ("back", "trunk", "chest", "abdomen", "anterior torso", "posterior torso", "lateral torso"),
@@ -170,18 +172,20 @@ def ph2() -> pd.DataFrame:
     path = root() / "ph2" / "PH2_dataset.txt"
     if not path.is_file():
         raise DermappError(f"The dataset table {path} is missing.")
-    rows = []
-    for line in path.read_text(encoding="latin-1").splitlines():
-        if line.startswith("|| IMD"):
-            image, _, diagnosis, asymmetry, *structures, colors = (
-                cell.strip() for cell in re.split(r"\|+", line)[1:-1]
-            )
+    rows, damaged = [], []
+    for number, line in enumerate(sheets.decode(path.read_bytes(), str(path)).splitlines(), 1):
+        if cells := _PH2_ROW.fullmatch("|".join(re.split(r"[\s|]*\|[\s|]*", line.upper())).strip("|")):
+            image, diagnosis, asymmetry, structures, colors = cells.groups()
             rows.append(
                 {"image": sheets.image_id(image), "label": "MEL" if diagnosis == "2" else "NV", "source": "ph2"}
                 | {"diagnosis": int(diagnosis), "asymmetry": int(asymmetry)}
-                | dict(zip(("network", "dots", "streaks", "regression", "veil"), structures, strict=True))
-                | {color: str(number) in colors for number, color in enumerate(PH2_COLORS, 1)}
+                | dict(zip(("network", "dots", "streaks", "regression", "veil"), structures.split("|"), strict=True))
+                | {color: str(code) in colors for code, color in enumerate(PH2_COLORS, 1)}
             )
+        elif "IMD" in line.upper():
+            damaged.append(str(number))
+    if damaged:
+        raise DermappError(f"{path} has a missing or unknown value on line {', '.join(damaged)}.")
     return _finish(pd.DataFrame(rows), path.parent, "_lesion")
 
 

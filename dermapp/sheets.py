@@ -29,17 +29,21 @@ def _rows(text: str, delimiter: str) -> dict[int, list[str]]:
     return {line: cells for line, cells in numbered if any(cells)}
 
 
-def read(data: bytes, name: str, keys: Collection[str], columns: tuple[str, ...] = ()) -> pd.DataFrame:
-    """Text cells under lower-case headings, indexed by line. The header is the first row that has one of `keys`.
-
-    Pass `columns` for a table that has no header.
-    """
+def decode(data: bytes, name: str) -> str:
     if len(data) > MAX_BYTES:
         raise DermappError(f"{name} is larger than the limit of {MAX_BYTES // 2**20} MB.")
     decoded = charset_normalizer.from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
     if decoded is None or data.startswith(b"PK\3\4"):
         raise DermappError(f"{name} is not a text table: save it as CSV in UTF-8.")
-    text = str(decoded)
+    return str(decoded)
+
+
+def read(data: bytes, name: str, keys: Collection[str], columns: tuple[str, ...] = ()) -> pd.DataFrame:
+    """Text cells under lower-case headings, indexed by line. The header is the first row that has one of `keys`.
+
+    Pass `columns` for a table that has no header.
+    """
+    text = decode(data, name)
     top = "\n".join(text.splitlines()[:_TOP_LINES])
     for delimiter in _DELIMITERS:
         for line, cells in _rows(top, delimiter).items():

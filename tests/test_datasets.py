@@ -50,3 +50,33 @@ def test_pasted_words_and_decimal_commas_are_read(load):
 def test_a_table_that_cannot_be_trusted_names_the_cause(load, rows, cause):
     with pytest.raises(DermappError, match=cause):
         load(**rows)
+
+
+PH2_ROW = "|| IMD001 || Lentigo Maligna || 2 || 1 | AT | A | A | P | A || 3  5 ||"
+
+
+@pytest.fixture
+def ph2(tmp_path, monkeypatch):
+    monkeypatch.setenv("DERMAPP_DATA", str(tmp_path))
+    (tmp_path / "ph2").mkdir()
+    (tmp_path / "ph2" / "IMD001.bmp").touch()
+
+    def ph2(row, encoding="ascii"):
+        (tmp_path / "ph2" / "PH2_dataset.txt").write_text(f"|| Name || Colors ||\r\n{row}\r\n", encoding=encoding)
+        return datasets.ph2().iloc[0]
+
+    return ph2
+
+
+@pytest.mark.parametrize("encoding", ["ascii", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("row", [PH2_ROW, f"  {PH2_ROW.lower()} ", PH2_ROW.replace("Lentigo Maligna", "")])
+def test_ph2s_table_is_read_as_editors_save_it(ph2, row, encoding):
+    read = ph2(row, encoding)
+    assert read[["label", "asymmetry", "network", "regression"]].tolist() == ["MEL", 1, "AT", "P"]
+    assert [color for color in datasets.PH2_COLORS if read[color]] == ["light_brown", "blue_gray"]
+
+
+@pytest.mark.parametrize("row", [PH2_ROW[:40], PH2_ROW.replace("|| 2", "|| "), PH2_ROW.replace("|| 2", "|| 3")])
+def test_a_damaged_row_of_ph2s_table_is_named(ph2, row):
+    with pytest.raises(DermappError, match="on line 2"):
+        ph2(row)
