@@ -45,3 +45,8 @@ def settle(page):
 def send(page, name, content):
     page.set_input_files("input[type=file]", {"name": name, "mimeType": "application/octet-stream", "buffer": content})
     expect(page.locator("#file")).to_have_text(name)
+
+
+def answer(page, item, value):
+    """By the item's name: a page arrives piece by piece, so its last choice so far may be another item's."""
+    page.get_by_role("radiogroup", name=item).get_by_role("radio", name=value, exact=True).click()

@@ -10,7 +10,7 @@ from dermapp import example, overlays, store
 from dermapp.research.server import listening, serving
 from dermapp.ui import details, markup
 from dermapp.words import percent
-from tests.ui.driving import send, settle
+from tests.ui.driving import answer, send, settle
 
 
 def toggle(page, title):
@@ -71,7 +71,7 @@ def test_the_image_toggles_and_settings_survive_a_change_of_page(page, twins):
     send(page, "lesion.bmp", twins[0])
     toggle(page, "Histogram equalisation")
     toggle(page, "CLAHE")
-    page.get_by_role("tabpanel").get_by_text("3", exact=True).last.click()
+    answer(page, "D: structures", "3")
     expect(page.locator("#score")).to_contain_text("D = 3")
     page.get_by_role("tab", name="Before and after").click()
     expect(page.get_by_text("What the networks read")).to_be_visible()

@@ -13,7 +13,7 @@ from pypdf import PdfReader
 import dermapp
 from dermapp.cli import main
 from dermapp.research import growth
-from tests.ui.driving import send, settle
+from tests.ui.driving import answer, send, settle
 
 
 def click(page, text):
@@ -74,7 +74,7 @@ def test_a_dermatologists_visit(page, nevus, bitmap, gallery):
     click(page, "Similar cases")
     expect(page.get_by_role("tabpanel", name="Similar").locator("figure img")).to_have_count(5)
     click(page, "Checklists and notes")
-    page.get_by_text("Present", exact=True).last.click()
+    answer(page, "Regression structures", "Present")
     expect(page.get_by_text("7-point checklist 1–10")).to_be_visible()
     page.get_by_role("textbox", name="Notes").fill("Žofia's *itchy* mole")
     page.get_by_role("textbox", name="Notes").blur()
@@ -123,6 +123,7 @@ def test_a_researchers_comparison(page, gallery, tmp_path, monkeypatch):
         return xaxis.range[0] > 50 && Math.abs(xaxis.range[0] - xaxis4.range[0]) < 1; }"""
     )
 
+    expect(page.locator("code")).to_have_count(2)
     command, lines = page.locator("code").all_inner_texts()
     monkeypatch.chdir(tmp_path)
     (tmp_path / "00.jpg").write_bytes(files["00.jpg"])
@@ -135,7 +136,7 @@ def test_a_researchers_comparison(page, gallery, tmp_path, monkeypatch):
     attach(page, 0, files)
     rows = "".join(f"{index:02};{'mel' if index % 2 else 'nv'}\n" for index in range(11))
     attach(page, 1, {"labels.csv": f"Image;Label\n{rows}".encode()})
-    page.wait_for_timeout(1500)
+    expect(page.get_by_role("button", name="Remove labels.csv")).to_be_visible()
     click(page, "Run")
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Cancelled after")).to_be_visible()
