@@ -2,14 +2,15 @@
 
 import io
 import shlex
+from collections.abc import Iterator
 from html import escape
+from typing import Any
 
 import cv2
 import numpy as np
 import plotly.graph_objects as go
 import streamlit as st
 from PIL import Image, ImageDraw, ImageFont
-from plotly.subplots import make_subplots
 
 from dermapp import classical, overlays, pipelines
 from dermapp.analysis import Reading
@@ -17,7 +18,7 @@ from dermapp.classes import NAMES
 from dermapp.features import FEATURES
 from dermapp.images import WORKING_SIDE, Pixels, fit
 from dermapp.preprocess import Pipeline, hair_mask
-from dermapp.ui import markup, source, state
+from dermapp.ui import charts, markup, source, state
 from dermapp.ui.text import change, term
 from dermapp.words import FONT_FILE, MODELS, percent
 
@@ -49,32 +50,43 @@ def _tile(reading: Reading, layer: str, label: str) -> Pixels:
     )
 
 
-def _subplots(names: list[str], row_height: int) -> tuple[go.Figure, list[dict[str, int]]]:
-    across = min(len(names), _ACROSS)
-    rows = -(-len(names) // across)
-    titles = [escape(name) for name in names]
-    figure = make_subplots(rows, across, subplot_titles=titles, horizontal_spacing=0.01, vertical_spacing=0.24 / rows)
-    figure.update_layout(height=rows * row_height + 50, margin={"l": 0, "r": 0, "t": 50, "b": 0})
-    places = [{"row": index // across + 1, "col": index % across + 1} for index in range(len(names))]
-    return figure.update_annotations(font_size=13), places
+def _panels(panels: dict[str, list[Any]], row_height: int, x: Any, y: Any, **layout: Any) -> go.Figure:
+    """Named lists of traces in a grid, laid out in the browser, since `make_subplots` takes as long as an analysis."""
+    across = min(len(panels), _ACROSS)
+    rows, traces, titles = -(-len(panels) // across), [], []
+    for index, (name, panel) in enumerate(panels.items()):
+        n = index + 1 if index else ""
+        traces += [trace | {"xaxis": f"x{n}", "yaxis": f"y{n}"} for trace in panel]
+        layout |= {f"xaxis{n}": x, f"yaxis{n}": y}
+        above = {"xref": f"x{n} domain", "yref": f"y{n} domain", "x": 0.5, "y": 1, "yanchor": "bottom"}
+        titles.append({"text": escape(name), "showarrow": False, "font": {"size": 13}, **above})
+    grid = {"rows": rows, "columns": across, "pattern": "independent", "xgap": 0.04, "ygap": 0.22}
+    margin = {"l": 0, "r": 0, "t": 50, "b": 0}
+    return go.Figure(
+        traces, dict(grid=grid, annotations=titles, height=rows * row_height + 50, margin=margin, **layout)
+    )
 
 
 def _zoomable(tiles: dict[str, Pixels]) -> go.Figure:
-    figure, places = _subplots(list(tiles), 200 if len(tiles) > 3 else 270)
-    for rgb, place in zip(tiles.values(), places, strict=True):
-        figure.add_trace(go.Image(source=markup.data_url(rgb), hoverinfo="skip"), **place)
-    return figure.update_xaxes(matches="x", visible=False).update_yaxes(matches="y", visible=False)
+    panels = {
+        name: [{"type": "image", "source": markup.data_url(rgb), "hoverinfo": "skip"}] for name, rgb in tiles.items()
+    }
+    x, y = ({"matches": axis, "visible": False} for axis in "xy")
+    return _panels(panels, 200 if len(tiles) > 3 else 270, x, y)
 
 
 def _histograms(readings: dict[str, Reading]) -> go.Figure:
-    figure, places = _subplots(list(readings), 120)
-    for index, (reading, place) in enumerate(zip(readings.values(), places, strict=True)):
+    def lines(rgb: Pixels, in_legend: bool) -> Iterator[dict[str, Any]]:
         for channel, (name, colour, dash) in enumerate(_CHANNELS):
-            counts = cv2.calcHist([reading.pixels], [channel], None, [64], [0, 256]).ravel()
-            line = {"line": {"color": colour, "dash": dash}, "name": name, "legendgroup": name, "showlegend": not index}
-            figure.add_trace(go.Scatter(x=np.arange(2, 256, 4), y=counts / counts.sum(), **line), **place)
-    figure.update_layout(legend={"orientation": "h", "y": 1, "yref": "container", "yanchor": "top"})
-    return figure.update_xaxes(fixedrange=True).update_yaxes(matches="y", visible=False, fixedrange=True)
+            counts = cv2.calcHist([rgb], [channel], None, [64], [0, 256]).ravel()
+            look = {"line": {"color": colour, "dash": dash}, "name": name, "legendgroup": name, "showlegend": in_legend}
+            yield {"x": np.arange(2, 256, 4), "y": counts / counts.sum(), **look}
+
+    panels = {name: list(lines(reading.pixels, name == "none")) for name, reading in readings.items()}
+    legend = {"orientation": "h", "y": 1, "yref": "container", "yanchor": "top"}
+    return _panels(
+        panels, 120, {"fixedrange": True}, {"matches": "y", "visible": False, "fixedrange": True}, legend=legend
+    )
 
 
 def _sheet(tiles: dict[str, Pixels]) -> bytes:
@@ -149,15 +161,13 @@ def draw() -> None:
     layer = layers.segmented_control("Show", options, default="Image", required=True, label_visibility="collapsed")
     tiles = {name: _tile(reading, layer, label) for name, reading in readings.items()}
     export.download_button("Export the figure", lambda: _sheet(tiles), "pipelines.png", "image/png", on_click="ignore")
-    zoomable = _zoomable(tiles)
-    st.plotly_chart(zoomable, key="grid", height=zoomable.layout.height, config={"displayModeBar": False})
+    charts.show(_zoomable(tiles), "grid")
     st.caption(
         f"Drag on any image to zoom all of them, and double-click to go back. Grad-CAM is for {NAMES[label]}, from "
         f"{shown.untouched.cnn.gradcams[0].network}. The hair mask is what DullRazor finds in each result."
     )
     st.html(_table(readings, label))
-    histograms = _histograms(readings)
-    st.plotly_chart(histograms, key="histograms", height=histograms.layout.height, config={"displayModeBar": False})
+    charts.show(_histograms(readings), "histograms")
     corrected = len(shown.opened.history) > 1 or shown.opened.case.outline is not None
     st.caption("To reproduce this from the image's file" + (", without your corrections:" if corrected else ":"))
     original = shown.opened.original
