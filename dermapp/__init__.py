@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from dermapp.analysis import Analysis, analyze
 
 __all__ = ["Analysis", "DermappError", "analyze"]
+__version__ = "0.2.0"
 
 
 def __getattr__(name: str) -> Any:

@@ -4,6 +4,7 @@ import argparse
 import os
 import sys
 
+from dermapp import __version__, store
 from dermapp.commands import analyze, benchmarks, compare, data, evaluate, report, reproduce, train
 from dermapp.errors import DermappError
 
@@ -17,12 +18,18 @@ def _dashboard(arguments: argparse.Namespace) -> int:
     return 0
 
 
+def _version(arguments: argparse.Namespace) -> int:
+    print(f"dermapp {__version__}, models {store.model_version()}")
+    return 0
+
+
 def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(
         "dermapp",
         description="Dermoscopy analysis for research; not a medical device. With no command, opens the dashboard.",
     )
     parser.add_argument("--port", type=int, default=8501, help="the dashboard's port (default: %(default)s)")
+    parser.add_argument("--version", action="store_const", dest="run", const=_version, help="print the versions")
     parser.set_defaults(run=_dashboard)
     subparsers = parser.add_subparsers(title="commands")
     for command in COMMANDS:

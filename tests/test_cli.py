@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -7,7 +8,7 @@ import pytest
 from PIL import Image
 
 import dermapp
-from dermapp import batch
+from dermapp import batch, store
 from dermapp.cli import main
 
 
@@ -43,9 +44,15 @@ def test_a_folder_with_namesakes_and_a_bad_file_loses_nothing(melanoma, nevus, t
         assert len(list((tmp_path / "out").iterdir())) == 4
 
 
-def test_the_table_for_people(melanoma, capsys):
-    assert main(["analyze", str(melanoma)]) == 0
+def test_version_names_the_models_too(capsys):
+    assert main(["--version"]) == 0
+    assert re.fullmatch(rf"dermapp \d+\.\d+\.\d+, models {store.model_version()}\n", capsys.readouterr().out)
+
+
+def test_the_table_for_people(melanoma, nevus, capsys):
+    assert main(["analyze", str(melanoma), str(nevus)]) == 0
     table = capsys.readouterr().out
+    assert table.startswith("File ") and table.count("Verdict") == 1
     assert "FLAG melanoma" in table
     assert "not a medical device" in table
 

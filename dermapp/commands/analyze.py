@@ -50,13 +50,14 @@ def run(arguments: argparse.Namespace) -> int:
         files, pipeline, arguments.out, arguments.table, arguments.workers, arguments.scheduler
     )
     width = max(4, *(len(str(file)) for file in files))
-    if not arguments.json:
-        print(f"{'File':<{width}}  {'Verdict':<25}Melanoma  {'CNN':<12}{'Classical':<12}A B C")
+    # It waits for the first row, since LiteRT writes a line of its own on starting, and has no way to turn that off.
+    heading = f"{'File':<{width}}  {'Verdict':<25}Melanoma  {'CNN':<12}{'Classical':<12}A B C\n"
     failed = False
     for result in tqdm(results, total=len(files), unit="image", disable=True if len(files) == 1 else None):
         failed |= result["status"] == "error"
         with tqdm.external_write_mode():
-            print(json.dumps(result) if arguments.json else _line(result, width), flush=True)
+            print(json.dumps(result) if arguments.json else heading + _line(result, width), flush=True)
+        heading = ""
     if not arguments.json:
         print("\nNo flag does not exclude cancer. Research software, not a medical device.")
     return int(failed)
