@@ -34,6 +34,7 @@ def pick() -> dict[str, Pipeline]:
         key="pipelines",
         max_selections=_MOST,
         accept_new_options=True,
+        select_all=False,  # or a typed name and Enter would add every pipeline that contains it
         persist_state="session",
         help="Choose, or type your own, such as `hair+clahe+gaussian=3`. Those named after a paper are its variants.",
     )
@@ -60,7 +61,7 @@ def _panels(panels: dict[str, list[Any]], row_height: int, x: Any, y: Any, **lay
         layout |= {f"xaxis{n}": x, f"yaxis{n}": y}
         above = {"xref": f"x{n} domain", "yref": f"y{n} domain", "x": 0.5, "y": 1, "yanchor": "bottom"}
         titles.append({"text": escape(name), "showarrow": False, "font": {"size": 13}, **above})
-    grid = {"rows": rows, "columns": across, "pattern": "independent", "xgap": 0.04, "ygap": 0.22}
+    grid = {"rows": rows, "columns": across, "pattern": "independent", "xgap": 0.04, "ygap": 50 / row_height}
     margin = {"l": 0, "r": 0, "t": 50, "b": 0}
     return go.Figure(
         traces, dict(grid=grid, annotations=titles, height=rows * row_height + 50, margin=margin, **layout)
@@ -85,7 +86,7 @@ def _histograms(readings: dict[str, Reading]) -> go.Figure:
     panels = {name: list(lines(reading.pixels, name == "none")) for name, reading in readings.items()}
     legend = {"orientation": "h", "y": 1, "yref": "container", "yanchor": "top"}
     return _panels(
-        panels, 120, {"fixedrange": True}, {"matches": "y", "visible": False, "fixedrange": True}, legend=legend
+        panels, 130, {"fixedrange": True}, {"matches": "y", "visible": False, "fixedrange": True}, legend=legend
     )
 
 

@@ -69,4 +69,4 @@ def term(words: str, key: str) -> str:
 def change(now: float, before: float, digits: int = 0) -> str:
     """An arrow and the size of a change, or nothing where it rounds to zero."""
     size = round(abs(now - before), digits)
-    return f"{'▲' if now > before else '▼'} {size:.{digits}f}" if size else ""
+    return f"{'▲' if now > before else '▼'}\xa0{size:.{digits}f}" if size else ""

@@ -14,7 +14,7 @@ def test_a_probability_is_never_certain(share, shown):
 
 
 def test_a_change_has_a_direction_unless_it_rounds_to_nothing():
-    assert [text.change(now, 10) for now in (13, 8, 10.2)] == ["▲ 3", "▼ 2", ""]
+    assert [text.change(now, 10) for now in (13, 8, 10.2)] == ["▲\xa03", "▼\xa02", ""]
 
 
 def test_markdown_is_escaped():
