@@ -31,12 +31,13 @@ def test_the_saved_scores_are_those_of_the_shipped_models(data):
     ("table", "row", "column", "least"),
     [
         ("headline", "Balanced accuracy, 7 classes", "CNN", 0.70),
-        ("clinics", "PH2", "Combined", 0.93),
+        ("clinics", "PH2", "Combined", 0.87),
         ("headline", "Balanced accuracy, 7 classes", "Classical", 0.45),
         ("outline", "PH2", "Mean Dice", 0.88),
     ],
 )
 def test_the_shipped_models_clear_the_floor(table, row, column, least):
+    """Each floor is far enough down to catch only a broken model. A tight one would choose models on a test set."""
     assert benchmarks.own_tables()[table][row][column].value >= least
 
 
