@@ -6,7 +6,8 @@ from pathlib import Path
 
 from dermapp.commands import chosen
 
-STAGES = ("outline", "efficientnet", "dinov2", "export", "abcd", "classical", "screening", "calibration", "similar")
+_NETWORKS = ("outline", "teacher1", "teacher2", "teacher3", "distil", "efficientnet", "dinov2")
+STAGES = (*_NETWORKS, "export", "abcd", "classical", "screening", "calibration", "similar")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

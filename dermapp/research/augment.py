@@ -40,6 +40,15 @@ def camera(rgb: Pixels, rng: Generator) -> tuple[Pixels, Mask]:
     return _resample(rgb, rng), visible
 
 
+def saved_again(rgb: Pixels, rng: Generator) -> Pixels:
+    """The same picture after a slight change of sharpness and a trip through JPEG."""
+    return resave(_sharpened(rgb, rng.uniform(-0.5, 0.5), 0.7), int(rng.integers(70, 96)))
+
+
+def _sharpened(rgb: Pixels, amount: float, sigma: float) -> Pixels:
+    return cv2.addWeighted(rgb, 1 + amount, cv2.GaussianBlur(rgb, (0, 0), sigma), -amount, 0)
+
+
 def bare_skin(rgb: Pixels, mask: Pixels, rng: Generator, smallest: int = 48) -> Pixels | None:
     """A square crop that keeps clear of the lesion and of any dark ring, or None where there is no room."""
     blocked = cv2.dilate(((mask > 0) | (rgb.max(axis=2) < 60)).astype(np.uint8), np.ones((9, 9), np.uint8))
@@ -100,6 +109,5 @@ def _resample(rgb: Pixels, rng: Generator) -> Pixels:
     if roll < 0.15:
         rgb = cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.4, 1.1))
     elif roll < 0.45:
-        amount = rng.uniform(0.2, 1.3)
-        rgb = cv2.addWeighted(rgb, 1 + amount, cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.7, 1.6)), -amount, 0)
+        rgb = _sharpened(rgb, rng.uniform(0.2, 1.3), rng.uniform(0.7, 1.6))
     return resave(rgb, int(rng.integers(55, 98))) if rng.random() < 0.3 else rgb

@@ -66,6 +66,7 @@ class Feed:
     seed: int
     outlines: bool = False
     mixup: float = 0.0
+    twins: int = 0  # so many of a batch's last images are its first ones again, as another program might save them
 
     def _example(self, array: Pixels, rng: Generator, index: int) -> tuple[Pixels, Floats]:
         rgb, mask = np.ascontiguousarray(array[index, ..., :3]), np.ascontiguousarray(array[index, ..., 3])
@@ -80,22 +81,23 @@ class Feed:
             if self.outlines
             else np.eye(len(CLASSES), dtype=np.float32)[self.labels[index]]
         )
-        return network_input(rgb), target
+        return rgb, target
 
     def fill(self, step: int, out: Pixels) -> Floats:
         """Write the images of batch number `step` into `out`, and return their targets."""
         rng = np.random.default_rng([self.seed, step])
         array = np.load(self.squares, mmap_mode="r")
-        targets: list[Floats] = []
-        for slot, index in enumerate(rng.choice(len(self.weights), self.batch_size, p=self.weights)):
+        examples: list[tuple[Pixels, Floats]] = []
+        for index in rng.choice(len(self.weights), self.batch_size - self.twins, p=self.weights):
             rgb, target = self._example(array, rng, index)
-            if slot and rng.random() < self.mixup:
-                share = rng.uniform(0, 0.5)
-                rgb = cv2.addWeighted(rgb, 1 - share, out[slot - 1], share, 0)
-                target = (1 - share) * target + share * targets[-1]
-            out[slot] = rgb
-            targets.append(target)
-        return np.stack(targets)
+            if examples and rng.random() < self.mixup:
+                share, (other, other_target) = rng.uniform(0, 0.5), examples[-1]
+                rgb = cv2.addWeighted(rgb, 1 - share, other, share, 0)
+                target = (1 - share) * target + share * other_target
+            examples.append((rgb, target))
+        examples += [(augment.saved_again(rgb, rng), target) for rgb, target in examples[: self.twins]]
+        out[:] = [network_input(rgb) for rgb, _ in examples]
+        return np.stack([target for _, target in examples])
 
 
 _worker: dict[str, Any] = {}

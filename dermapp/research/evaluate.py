@@ -33,9 +33,9 @@ def evaluate(parts: list[str], work: Path) -> None:
             table = _sample(name)
             _save(name, journal.collect(journals / f"{name}.jsonl", trial, table), table[["image", "label", "source"]])
     if "screening" in parts:
-        from dermapp.research import screening
+        from dermapp.research.screening import evaluation
 
-        screening.evaluate(work)
+        evaluation.evaluate(work)
     if "abcd" in parts:
         from dermapp.research import abcd_agreement
 

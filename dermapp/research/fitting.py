@@ -24,11 +24,13 @@ class Budget:
 
     steps: int
     minutes: float = math.inf
+    #: Keras pauses between rounds, which a GPU feels.
+    longest_round: int = 10
 
     @property
     def round_steps(self) -> int:
         """Steps between changes of the learning rate."""
-        return max(1, min(10, self.steps // 20))
+        return max(1, min(self.longest_round, self.steps // 20))
 
 
 class ScaledAdam(keras.optimizers.Adam):

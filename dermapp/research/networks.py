@@ -13,15 +13,17 @@ from keras import layers, ops
 from dermapp.classes import CLASSES
 from dermapp.files import write_whole
 from dermapp.inputs import SIDE
+from dermapp.research import convnext
 
 #: Where each backbone's pretrained weights come from.
 PRESETS = {
     "efficientnet": "hf://timm/efficientnet_b0.ra_in1k",
     "mobilenet": "hf://timm/mobilenetv3_large_100.ra_in1k",
     "dinov2": "hf://facebook/dinov2-small",
+    "dinov2_base": "hf://facebook/dinov2-base",
 }
 #: The served transformer reads 14 × 14 patches instead of 16 × 16, for three quarters of the time.
-_TRANSFORMER_SIDE = 196
+_TRANSFORMER_SIDES = {"dinov2": 196, "dinov2_base": SIDE}
 _MEAN, _STD = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])
 
 
@@ -39,9 +41,11 @@ def _convolutional(name: str) -> keras.Model:
 
 def _feature_map(name: str, pixels: Any) -> Any:
     x = normalised(pixels)
-    if name != "dinov2":
+    if name == "convnext":
+        return convnext.backbone()(x)
+    if name not in _TRANSFORMER_SIDES:
         return _convolutional(name)(x)
-    side = _TRANSFORMER_SIDE
+    side = _TRANSFORMER_SIDES[name]
     backbone = keras_hub.models.Backbone.from_preset(PRESETS[name], image_shape=(side, side, 3))
     x = layers.Resizing(side, side, dtype="float32")(x)
     return layers.Reshape((side // 14, side // 14, -1))(backbone({"images": x})[:, 1:])

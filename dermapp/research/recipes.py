@@ -40,20 +40,25 @@ class Run:
     def train(self) -> pd.DataFrame:
         return self.table[self.table["split"] == "train"]
 
-    def fit(self, network: keras.Model, model: keras.Model, rates: list[float], feed: batches.Feed) -> None:
-        """Train `model`, which is `network` with a loss, and save under the network's name."""
+    def fit(
+        self, made: dict[str, keras.Model], model: keras.Model, rates: list[float], feed: batches.Feed, **facts: Any
+    ) -> None:
+        """Train `model`, which is the networks in `made` with a loss, and save each with a record of the run."""
         earlier = {}
         if self.start:
-            networks.load_variables(network.weights, self.start / f"{network.name}.safetensors")
-            earlier["after"] = json.loads((self.start / f"{network.name}.json").read_text())
-        checkpoint = self.work / f"{network.name}.checkpoint"
-        record = fitting.fit(model, rates, feed, self.budget, checkpoint) | earlier
-        networks.save_variables(network.weights, self.work / f"{network.name}.safetensors")
-        write_whole(self.work / f"{network.name}.json", json.dumps(record))
+            for name, network in made.items():
+                networks.load_variables(network.weights, self.start / f"{name}.safetensors")
+                earlier[name] = {"after": json.loads((self.start / f"{name}.json").read_text())}
+        checkpoint = self.work / f"{'+'.join(made)}.checkpoint"
+        record = fitting.fit(model, rates, feed, self.budget, checkpoint) | facts
+        for name, network in made.items():
+            networks.save_variables(network.weights, self.work / f"{name}.safetensors")
+        for name in made:
+            write_whole(self.work / f"{name}.json", json.dumps(record | earlier.get(name, {})))
         checkpoint.unlink(missing_ok=True)
 
 
-def _cross_entropy(target: Any, logits: Any) -> Any:
+def cross_entropy(target: Any, logits: Any) -> Any:
     return -ops.mean(ops.sum(target * ops.log_softmax(logits), axis=-1))
 
 
@@ -62,7 +67,7 @@ class Supervised(keras.Model):
         self, x: Any = None, y: Any = None, y_pred: Any = None, sample_weight: Any = None, training: bool = True
     ) -> Any:
         logits, _ = y_pred
-        return _cross_entropy(y, logits)
+        return cross_entropy(y, logits)
 
 
 class Outlining(keras.Model):
@@ -74,14 +79,14 @@ class Outlining(keras.Model):
         return ops.mean(ops.binary_crossentropy(truth, y_pred, from_logits=True)) + 1 - ops.mean(dice)
 
 
-def _transformer_rates(network: keras.Model, top: float) -> dict[int, float]:
+def transformer_rates(network: keras.Model, top: float) -> dict[int, float]:
     """Each block learns at 0.8 of the rate of the one above, which keeps pretraining's general features."""
     backbone = networks.transformer(network)
     stack = [backbone.embeddings, *backbone.encoder.layers]
     return {id(v): top * 0.8**depth for depth, block in enumerate(reversed(stack)) for v in block.trainable_variables}
 
 
-def _harder_nevi(table: pd.DataFrame) -> pd.Series:
+def harder_nevi(table: pd.DataFrame) -> pd.Series:
     """Sampling weights that move most of one camera's draws, whose small nevi are soon learnt, to the other nevi."""
     weights, nevi = splits.sampling_weights(table), table["label"] == "NV"
     moved = weights.mask(nevi & (table["source"] == "vidir_molemax"), weights / 4)
@@ -94,9 +99,9 @@ def fine_tune(name: str, run: Run) -> None:
         networks.freeze_early_layers(network)
     halved = run.frugal and name == "dinov2"
     model = Supervised(network.input, networks.on_half_the_patches(network) if halved else network.outputs)
-    rates = _transformer_rates(network, 6e-5) if name == "dinov2" else {}
-    feed = run.feed(_harder_nevi(run.train), mixup=0 if run.frugal else 0.3)
-    run.fit(network, model, [rates.get(id(v), 8e-4) for v in model.trainable_variables], feed)
+    rates = transformer_rates(network, 6e-5) if name == "dinov2" else {}
+    feed = run.feed(harder_nevi(run.train), mixup=0 if run.frugal else 0.3)
+    run.fit({name: network}, model, [rates.get(id(v), 8e-4) for v in model.trainable_variables], feed)
 
 
 def outline(run: Run) -> None:
@@ -107,4 +112,4 @@ def outline(run: Run) -> None:
     masked = run.train[run.train["mask"].notna()]
     # Half of HAM10000 is small nevi from one camera, which would crowd out the hard outlines.
     weights = masked["source"].map({"isic2019": 5.0, "vidir_molemax": 0.4}).fillna(1.0)
-    run.fit(network, model, [1.5e-3] * len(model.trainable_variables), run.feed(weights, outlines=True))
+    run.fit({"outline": network}, model, [1.5e-3] * len(model.trainable_variables), run.feed(weights, outlines=True))

@@ -2,8 +2,6 @@
 
 import json
 import sys
-from collections.abc import Callable
-from functools import partial
 from pathlib import Path
 
 import keras
@@ -16,38 +14,23 @@ from dermapp.research import (
     calibration,
     classical,
     export,
-    fitting,
     manifest,
+    network_stages,
     networks,
-    recipes,
-    screening,
     similar,
     splits,
 )
-
-#: Each network stage's recipe and steps, and its batch size on a GPU and on a CPU.
-NETWORK_STAGES: dict[str, tuple[Callable[[recipes.Run], None], int, int, int]] = {
-    "outline": (recipes.outline, 4000, 64, 8),
-    "efficientnet": (partial(recipes.fine_tune, "efficientnet"), 4000, 96, 24),
-    "dinov2": (partial(recipes.fine_tune, "dinov2"), 4000, 96, 16),
-}
-
-
-def _has_gpu() -> bool:
-    if keras.backend.backend() == "tensorflow":
-        import tensorflow as tf
-
-        return bool(tf.config.list_physical_devices("GPU"))
-    return any(device.startswith("gpu") for device in keras.distribution.list_devices())
+from dermapp.research.network_stages import SERVED
+from dermapp.research.screening import training as screening
 
 
 def export_networks(table: pd.DataFrame, work: Path) -> None:
     """Convert the trained networks to LiteRT, and record how they were trained."""
-    records = {stage: work / f"{stage}.json" for stage in NETWORK_STAGES}
+    records = {stage: work / f"{stage}.json" for stage in SERVED}
     if unfinished := [stage for stage, record in records.items() if not record.exists()]:
         raise DermappError(f"Train first: dermapp train {' '.join(unfinished)}")
     files = {}
-    for name in (*recipes.CLASSIFIERS, "outline"):
+    for name in SERVED:
         network = networks.outliner() if name == "outline" else networks.classifier(name)
         networks.load_variables(network.weights, work / f"{name}.safetensors")
         files[f"{name}.tflite"] = export.to_litert(network if name == "outline" else networks.served(network))
@@ -57,23 +40,14 @@ def export_networks(table: pd.DataFrame, work: Path) -> None:
 
 
 def train(stages: list[str], work: Path, seed: int, minutes: float, batch_size: int | None, start: Path | None) -> None:
-    if start and (absent := [s for s in stages if s in NETWORK_STAGES and not (start / f"{s}.json").exists()]):
+    if start and (absent := [s for s in stages if s in SERVED and not (start / f"{s}.json").exists()]):
         raise DermappError(f"{start} holds no finished {' or '.join(absent)} to start from.")
     table = splits.development()
     for stage in stages:
         print(f"Stage: {stage}", file=sys.stderr)
         keras.utils.set_random_seed(seed)
-        keras.mixed_precision.set_global_policy(
-            "mixed_bfloat16" if stage in NETWORK_STAGES and _has_gpu() else "float32"
-        )
-        if stage in NETWORK_STAGES:
-            if (work / f"{stage}.json").exists():
-                print(f"Already trained. Delete {work / stage}.json to train it again.", file=sys.stderr)
-                continue
-            recipe, steps, large, small = NETWORK_STAGES[stage]
-            size = batch_size or (large if _has_gpu() else small)
-            stage_seed = seed + list(NETWORK_STAGES).index(stage)
-            recipe(recipes.Run(table, work, fitting.Budget(steps, minutes), size, stage_seed, not _has_gpu(), start))
+        if stage in network_stages.STAGES:
+            network_stages.train(stage, table, work, seed, minutes, batch_size, start)
         elif stage == "export":
             export_networks(table, work)
         elif stage == "classical":

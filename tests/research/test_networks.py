@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import replace
+from functools import partial
 
 import keras
 import keras_hub
@@ -14,8 +15,10 @@ from PIL import Image
 
 from dermapp import runtime
 from dermapp.classes import CLASSES
+from dermapp.commands import train
+from dermapp.errors import DermappError
 from dermapp.explain import GradCam
-from dermapp.research import export, fitting, networks, recipes
+from dermapp.research import convnext, distillation, export, fitting, network_stages, networks, recipes
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (224, 224, 3), np.uint8)
 
@@ -35,6 +38,7 @@ def tiny_backbone(preset, image_shape=None):
 def tiny(monkeypatch):
     keras.utils.set_random_seed(0)
     monkeypatch.setattr(keras_hub.models.Backbone, "from_preset", tiny_backbone)
+    monkeypatch.setattr(convnext, "backbone", lambda: tiny_backbone("convnext"))
 
 
 @pytest.mark.parametrize("name", recipes.CLASSIFIERS)
@@ -118,3 +122,77 @@ def test_on_half_the_patches_each_image_is_scored_against_its_own_label():
     assert float(model.compute_loss(y=np.eye(2, len(CLASSES), dtype=np.float32), y_pred=outputs)) == pytest.approx(
         expected
     )
+
+
+def test_a_batchs_twins_are_its_first_images_saved_again(run):
+    feed, batch = replace(run, batch_size=8).feed(pd.Series(1, run.table.index), twins=2), np.empty((8, 224, 224, 3))
+    targets = feed.fill(0, batch)
+    np.testing.assert_array_equal(targets[-2:], targets[:2])
+    for twin in (0, 1):
+        gaps = np.abs(batch[:6] - batch[6 + twin]).mean(axis=(1, 2, 3))
+        assert gaps.argmin() == twin and gaps.min() > 0
+
+
+def test_only_a_twin_that_differs_in_its_probabilities_costs_anything():
+    network = networks.classifier("efficientnet")
+    model = distillation.Teaching(network.input, network.outputs, 1)
+
+    def loss(twin):
+        logits = np.array([np.zeros(7), np.zeros(7), twin], np.float32)
+        return float(model.compute_loss(y=np.eye(7, dtype=np.float32)[[0, 1, 0]], y_pred=(logits, None)))
+
+    assert loss(np.zeros(7)) == loss(np.ones(7)) == pytest.approx(np.log(7))
+    assert loss(np.eye(7)[0]) > np.log(7) + 0.1
+
+
+@pytest.mark.parametrize("teacher", distillation.TEACHERS.values())
+def test_a_teachers_turn_undoes_itself(teacher):
+    np.testing.assert_array_equal(teacher.turn(teacher.turn(PIXELS[None])), PIXELS[None])
+
+
+def test_both_served_networks_learn_from_the_teachers(run):
+    with pytest.raises(DermappError, match="dermapp train teacher1 teacher2 teacher3"):
+        distillation.distil(run)
+    for name in distillation.TEACHERS:
+        distillation.teach(name, replace(run, budget=fitting.Budget(1)))
+    distillation.distil(run)
+    for name in recipes.CLASSIFIERS:
+        record = json.loads((run.work / f"{name}.json").read_text())
+        assert (record["steps"], record["teachers"]["teacher3"]["steps"]) == (4, 1)
+        network = networks.classifier(name)
+        networks.load_variables(network.weights, run.work / f"{name}.safetensors")
+        assert np.any(network.get_layer("head").bias.numpy() != 0)
+
+
+@pytest.mark.parametrize(
+    ("gpu", "start", "expected"),
+    [
+        (True, False, ["outline", "teacher1", "teacher2", "teacher3", "distil"]),
+        (True, True, ["outline", "efficientnet", "dinov2"]),
+        (False, False, ["outline", "efficientnet", "dinov2"]),
+    ],
+)
+def test_a_gpu_distils_and_a_cpu_fine_tunes(run, monkeypatch, gpu, start, expected):
+    ran = []
+
+    def recipe(name, run):
+        ran.append(name)
+        assert keras.mixed_precision.global_policy().compute_dtype == ("bfloat16" if gpu else "float32")
+        for made in network_stages.STAGES[name].makes:
+            (run.work / f"{made}.json").touch()
+
+    stages = {name: stage._replace(recipe=partial(recipe, name)) for name, stage in network_stages.STAGES.items()}
+    monkeypatch.setattr(network_stages, "STAGES", stages)
+    monkeypatch.setattr(network_stages, "has_gpu", lambda: gpu)
+    for name in [name for name in train.STAGES if name in stages] * 2:
+        network_stages.train(name, run.table, run.work, 0, 1, None, run.work if start else None)
+    assert ran == expected
+    assert keras.mixed_precision.global_policy().name == "float32"
+
+
+def test_each_convnext_variable_gets_the_array_of_its_own_layer():
+    model = keras.applications.ConvNeXtTiny(include_top=False, include_preprocessing=False, weights=None)
+    given = dict(zip(convnext._names(), (variable.path for variable in model.weights), strict=True))
+    assert given["stages.2.blocks.8.mlp.fc2.weight"].endswith("stage_2_block_8_pointwise_conv_2/kernel")
+    assert "stage_3_block_0_layer_scale/" in given["stages.3.blocks.0.gamma"]
+    assert given["stages.1.downsample.0.bias"].endswith("downsampling_layernorm_0/beta")
