@@ -19,9 +19,9 @@ def probabilities(rgb):
 
 
 def test_a_typical_melanoma_scores_above_a_typical_nevus():
-    melanoma, nevus = (softmax(classical.logits(typical(label))) for label in ("MEL", "NV"))
-    assert melanoma[CLASSES.index("MEL")] > 3 * nevus[CLASSES.index("MEL")]
-    assert CLASSES[nevus.argmax()] == "NV"
+    melanoma, nevus = (predict.from_features(typical(label)) for label in ("MEL", "NV"))
+    assert melanoma.probabilities["MEL"] > 3 * nevus.probabilities["MEL"]
+    assert (melanoma.label, nevus.label) == ("MEL", "NV")
 
 
 @pytest.mark.parametrize("label", CLASSES)
