@@ -31,6 +31,7 @@ class Comparison:
     aligned: Aligned | None
     areas: tuple[float, float] | None  # mm², where both visits have a scale
     obstacle: str | None  # why growth can't be measured
+    in_part: bool  # the later lesion runs off the frame, so its area and growth are lower bounds
 
     @property
     def growth(self) -> float | None:
@@ -45,6 +46,8 @@ class Comparison:
     def sentence(self) -> str:
         if self.growth is None:
             return f"Growth was not measured: {self.obstacle}."
+        if self.in_part:
+            return f"The area is at least {self.growth:.0%} larger at the later visit, where it runs off the frame."
         if abs(self.growth) >= NOISE:
             return f"The area is {abs(self.growth):.0%} {'larger' if self.grew else 'smaller'} at the later visit."
         return (
@@ -116,9 +119,11 @@ def compare(earlier: Reading, later: Reading) -> Comparison:
     before, after = _millimetres(earlier), _millimetres(later)
     aligned = _align(earlier, later, before / after if before and after else None)
     areas = (earlier.mask.sum() * before**2, later.mask.sum() * after**2) if before and after else None
+    was_cut, is_cut = (visit.measurements.abcd.incomplete for visit in (earlier, later))
+    visibly_grown = areas is not None and areas[1] / areas[0] - 1 >= NOISE
     obstacles = {
         "the images could not be aligned, so they may not show the same lesion": aligned is None,
         "it needs a scale on both images": areas is None,
-        "the lesion runs off the frame": earlier.measurements.abcd.incomplete or later.measurements.abcd.incomplete,
+        "the lesion runs off the frame": was_cut or (is_cut and not visibly_grown),
     }
-    return Comparison(aligned, areas, next((text for text, holds in obstacles.items() if holds), None))
+    return Comparison(aligned, areas, next((text for text, holds in obstacles.items() if holds), None), is_cut)

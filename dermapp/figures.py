@@ -294,8 +294,8 @@ def visits() -> Table:
         rows.append(Row(str(kind), "visits", cells))
     method = (
         "A seeded sample of PH2. The second visit is the same photo with synthetic growth in area, turned, zoomed, "
-        "relit and re-saved, and its scale is off by 2% (SD). Real visits differ more. Area is not measured for a "
-        "lesion that runs off the frame."
+        "relit and re-saved, and its scale is off by 2% (SD). Real visits differ more. For a lesion that runs off "
+        "the frame, area is measured only if it was whole before and its visible part has grown by 15%."
     )
     return Table("Two visits", method, rows)
 

@@ -14,7 +14,9 @@ def visit(picture, **changes):
 
 @pytest.fixture(scope="module")
 def earlier(nevus):
-    return visit(images.load(nevus), mm_per_pixel=0.02)
+    """With a margin of skin, since the lesion all but touches the top of its frame."""
+    picture = images.load(nevus)
+    return visit(picture, pixels=np.pad(picture.pixels, ((60, 30), (60, 60), (0, 0)), "edge"), mm_per_pixel=0.02)
 
 
 def later(earlier, amount, **changes):
@@ -25,7 +27,24 @@ def later(earlier, amount, **changes):
 def test_known_growth_is_measured_and_none_is_never_called_stable(earlier, amount):
     found = change.compare(earlier, later(earlier, amount))
     assert found.growth == pytest.approx(amount, abs=0.12) and found.grew == bool(amount)
+    assert not found.in_part and "at least" not in found.sentence
     assert "stable" not in found.sentence.lower() and (amount or "does not exclude" in found.sentence)
+
+
+def cut(reading):
+    """Without the lesion's top twentieth."""
+    rows = np.flatnonzero(reading.mask.any(axis=1))
+    return visit(reading.picture, pixels=reading.pixels[rows[len(rows) // 20] :])
+
+
+def test_a_lesion_that_grew_out_of_the_frame_has_grown_at_least_what_shows(earlier):
+    found = change.compare(earlier, cut(later(earlier, 0.4)))
+    assert found.grew and found.growth < 0.5 and "at least" in found.sentence
+
+
+def test_a_lesion_cut_off_by_the_frame_never_shrinks_and_is_no_baseline(earlier):
+    for found in (change.compare(earlier, cut(later(earlier, 0))), change.compare(cut(earlier), later(earlier, 0.3))):
+        assert found.growth is None and "runs off the frame" in found.sentence
 
 
 def test_the_change_map_shows_growth_and_not_the_light(earlier):

@@ -25,10 +25,11 @@ def _visit(title: str) -> Shown | None:
 
 def _facts(shown: Shown, area: float | None) -> dict[str, str]:
     abcd = shown.untouched.measurements.abcd
+    bound = "at least " if abcd.incomplete else ""
     score = checklists.score(checklists.STOLZ, abcd, shown.opened.case.entries)
     facts = {
-        "Area": f"{area:.1f} mm²" if area else "not measured",
-        term("Diameter", "diameter"): f"{abcd.diameter_mm:.1f} mm" if abcd.diameter_mm else "no scale",
+        "Area": f"{bound}{area:.1f} mm²" if area else "not measured",
+        term("Diameter", "diameter"): f"{bound}{abcd.diameter_mm:.1f} mm" if abcd.diameter_mm else "no scale",
         term("Colours", "colors"): ", ".join(map(colour_name, abcd.color_names)),
     }
     facts |= {term(score.answers[key].item.title, key): score.answers[key].text for key in ("asymmetry", "border")}
