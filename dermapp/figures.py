@@ -180,6 +180,24 @@ def stability() -> Table:
     return Table("Stability", method, rows)
 
 
+def forms() -> Table:
+    model, rows = store.manifest()["verdict_model"], []
+    table = scores.read("forms").merge(scores.read("ph2"), on="image", suffixes=("", "_before"))
+    table = table.assign(moved=(table["melanoma"] - table[f"{model}_MEL"]).abs())
+    for name, group in table.groupby("form", sort=False):
+        cells = {
+            "Flag flips": metrics.share(group["flagged"] != group[_flag_column()], group["lesion"]),
+            "Moves by over 0.03": metrics.share(~(group["moved"] <= 0.03), group["lesion"]),
+            "Mean move": metrics.bootstrap(np.mean, judged(group)["moved"], lesions=judged(group)["lesion"]),
+        }
+        rows.append(Row(str(name), "forms", cells))
+    method = (
+        "The verdict's flag and melanoma probability on a seeded sample of PH2, saved again at quality 90 to 95. The "
+        "large files are enlargements. A refusal counts as a flip and a move. Lossless files give the same pixels."
+    )
+    return Table("The same picture in other files", method, rows)
+
+
 def artefacts() -> Table:
     rows = []
     for name, group in _changed(["dark ring", "ruler", "ink"]):
@@ -308,6 +326,7 @@ TABLES = (
     subgroups,
     toggles,
     stability,
+    forms,
     artefacts,
     deletion,
     outline,

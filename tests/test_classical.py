@@ -6,7 +6,7 @@ from scipy.special import softmax
 from dermapp import classical, datasets, images, predict, segment
 from dermapp.classes import CLASSES
 from dermapp.features import FEATURES, measure
-from dermapp.research import calibration, splits
+from dermapp.research import calibration
 from dermapp.research import classical as training
 
 
@@ -54,20 +54,23 @@ def test_fitting_learns_and_calibration_restores_the_class_mix(monkeypatch):
     labels = rng.choice(7, 1400, p=[0.1, 0.6, 0.06, 0.06, 0.06, 0.06, 0.06])
     values = (3 * np.eye(7)[labels] + rng.normal(size=(1400, 7))).astype(np.float32)
     jobs = pd.DataFrame({"label": np.array(CLASSES)[labels], "view": np.arange(1400) % 2})
-    weights = training.fit(values[:700], jobs[:700], 0)
+    weights = training.fit(values[:700], np.zeros((1, 7)), jobs[:700], 0)
     logits = classical.forward(classical.standardise(values[700:], weights), weights)
     said = predict.calibrated(logits, calibration.fit(logits, labels[700:]))
     assert np.mean(said.argmax(axis=1) == labels[700:]) > 0.85
     assert said.mean(axis=0) == pytest.approx(np.bincount(labels[700:]) / 700, abs=1e-3)
 
 
-def test_only_training_images_get_views_and_no_class_gets_more_of_them(data):
-    jobs = training.plan(splits.development(), 0)
-    assert set(jobs.loc[jobs["view"] > 0, "split"]) == {"train"}
-    jobs = jobs[jobs["split"] == "train"]
-    weights = pd.Series(training._emphasis(jobs), jobs.index)
-    shares = weights[jobs["view"] > 0].groupby(jobs["label"]).sum() / weights.groupby(jobs["label"]).sum()
-    assert shares.to_numpy() == pytest.approx(training.VIEW_SHARE, abs=1e-4)
+def test_fitting_looks_past_a_feature_that_a_resave_moves(monkeypatch):
+    monkeypatch.setattr(training, "MEMBERS", 1)
+    rng = np.random.default_rng(0)
+    labels = rng.choice(2, 1000)
+    values = (labels[:, None] + rng.normal(size=(1000, 2))).astype(np.float32)
+    jobs = pd.DataFrame({"label": np.array(CLASSES)[labels], "view": np.arange(1000) % 2})
+    weights = training.fit(values, rng.normal(size=(200, 2)) * [0, 1], jobs, 0)
+    moves = classical.forward(np.eye(2), weights) - classical.forward(-np.eye(2), weights)
+    steady, shaky = moves[:, 1] - moves[:, 0]
+    assert abs(shaky) < steady / 2
 
 
 def test_measuring_resumes_from_its_cache(data, tmp_path, monkeypatch):

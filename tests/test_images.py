@@ -3,96 +3,15 @@ import struct
 import zlib
 from importlib.resources import files
 
-import cv2
 import numpy as np
 import pydicom
 import pytest
-from PIL import Image, ImageCms
-from pydicom.dataset import Dataset, FileMetaDataset
+from PIL import Image
 
 import dermapp
 from dermapp import images
 from dermapp.errors import UnreadableImage
-
-
-def saved(image, kind, **options):
-    buffer = io.BytesIO()
-    image.save(buffer, kind, **options)
-    return buffer.getvalue()
-
-
-def sideways(image, kind="JPEG"):
-    exif = Image.Exif()
-    exif[0x0112] = 6
-    return saved(image.rotate(90, expand=True), kind, exif=exif, **({"quality": 95} if kind == "JPEG" else {}))
-
-
-def sixteen_bit(image, suffix):
-    return cv2.imencode(suffix, np.asarray(image)[..., ::-1].astype(np.uint16) * 257)[1].tobytes()
-
-
-def dicom(image, colour="RGB", syntax=None, frames=1, **tags):
-    array = np.asarray(image.convert("YCbCr") if colour == "YBR_FULL" else image)
-    dataset = Dataset()
-    dataset.file_meta = FileMetaDataset()
-    dataset.SOPClassUID = pydicom.uid.DermoscopicPhotographyImageStorage
-    dataset.set_pixel_data(np.stack([array] * frames) if frames > 1 else array, colour, 8)
-    dataset.update(tags)
-    if syntax:
-        dataset.compress(syntax)
-    buffer = io.BytesIO()
-    dataset.save_as(buffer, enforce_file_format=True)
-    return buffer.getvalue()
-
-
-def encapsulated(image, syntax, colour, kind, **options):
-    dataset = pydicom.dcmread(io.BytesIO(dicom(image)))
-    dataset.file_meta.TransferSyntaxUID, dataset.PhotometricInterpretation = syntax, colour
-    dataset.PixelData = pydicom.encaps.encapsulate([saved(image, kind, **options)])
-    buffer = io.BytesIO()
-    dataset.save_as(buffer)
-    return buffer.getvalue()
-
-
-DISPLAY_P3 = (0.5151, 0.2412, -0.0011), (0.2920, 0.6922, 0.0419), (0.1571, 0.0666, 0.7841)
-ADOBE_RGB = (0.6097, 0.3111, 0.0195), (0.2053, 0.6257, 0.0609), (0.1492, 0.0632, 0.7446)
-
-
-def wide_gamut(image, primaries):
-    """The same colours, in a file whose profile has other primaries."""
-    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB"))
-    profile = bytearray(srgb.tobytes())
-    for tag, xyz in zip((b"rXYZ", b"gXYZ", b"bXYZ"), primaries, strict=True):
-        (offset,) = struct.unpack_from(">I", profile, profile.index(tag) + 4)
-        struct.pack_into(">3i", profile, offset + 8, *(round(value * 65536) for value in xyz))
-    converted = ImageCms.profileToProfile(image, srgb, io.BytesIO(profile))
-    assert np.abs(np.asarray(converted, int) - np.asarray(image)).mean() > 2
-    return saved(converted, "PNG", icc_profile=bytes(profile))
-
-
-FORMS = {
-    "png": lambda image: saved(image, "PNG"),
-    "tiff": lambda image: saved(image, "TIFF", compression="tiff_lzw"),
-    "bmp": lambda image: saved(image, "BMP"),
-    "webp": lambda image: saved(image, "WEBP", quality=95),
-    "heic": lambda image: saved(image, "HEIF", quality=90),
-    "sideways jpeg": sideways,
-    "sideways tiff": lambda image: sideways(image, "TIFF"),
-    "rgba": lambda image: saved(image.convert("RGBA"), "PNG"),
-    "16-bit png": lambda image: sixteen_bit(image, ".png"),
-    "16-bit tiff": lambda image: sixteen_bit(image, ".tiff"),
-    "cmyk": lambda image: saved(image.convert("CMYK"), "JPEG", quality=95),
-    "display p3": lambda image: wide_gamut(image, DISPLAY_P3),
-    "adobe rgb": lambda image: wide_gamut(image, ADOBE_RGB),
-    "dicom rgb": dicom,
-    "dicom ybr": lambda image: dicom(image, "YBR_FULL"),
-    "dicom rle": lambda image: dicom(image, syntax=pydicom.uid.RLELossless),
-    "dicom jpeg-ls": lambda image: dicom(image, syntax=pydicom.uid.JPEGLSLossless, PlanarConfiguration=0),
-    "dicom jpeg": lambda image: encapsulated(image, pydicom.uid.JPEGBaseline8Bit, "YBR_FULL_422", "JPEG", quality=95),
-    "dicom jpeg 2000": lambda image: encapsulated(image, pydicom.uid.JPEG2000Lossless, "RGB", "JPEG2000", no_jp2=True),
-    "12 megapixels": lambda image: saved(image.resize((4000, 3000), Image.Resampling.BICUBIC), "JPEG", quality=92),
-    "48 megapixels": lambda image: saved(image.resize((8000, 6000), Image.Resampling.BICUBIC), "JPEG", quality=92),
-}
+from dermapp.research.forms import LOSSLESS, LOSSY, dicom, encapsulated, saved, sideways
 
 
 @pytest.fixture(scope="module")
@@ -100,10 +19,22 @@ def original(melanoma):
     return dermapp.analyze(melanoma)
 
 
-@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("form", LOSSLESS)
+def test_a_lossless_file_gives_the_same_pixels(original, form):
+    pixels = original.picture.pixels
+    np.testing.assert_array_equal(images.load(LOSSLESS[form](Image.fromarray(pixels))).pixels, pixels)
+
+
+@pytest.mark.parametrize("form", ["Display P3", "Adobe RGB"])
+def test_a_wide_gamut_file_would_be_wrong_without_its_profile(original, form):
+    stored = Image.open(io.BytesIO(LOSSY[form](Image.fromarray(original.picture.pixels))))
+    assert np.abs(np.asarray(stored, int) - original.picture.pixels).mean() > 2
+
+
+@pytest.mark.parametrize("form", LOSSLESS | LOSSY)
 def test_the_same_picture_gives_the_same_result(original, form, tmp_path):
     path = tmp_path / "misnamed.GIF"
-    path.write_bytes(FORMS[form](Image.fromarray(original.picture.pixels)))
+    path.write_bytes((LOSSLESS | LOSSY)[form](Image.fromarray(original.picture.pixels)))
     result = dermapp.analyze(path)
     assert result.status == "ok", result.reason
     assert np.abs(result.picture.pixels.astype(int) - original.picture.pixels).mean() < 2.5
@@ -171,7 +102,7 @@ def test_dicom_spacing_gives_the_scale():
 
 
 def test_the_size_is_the_upright_originals():
-    picture = images.load(sideways(NOISE.resize((2400, 1800))))
+    picture = images.load(sideways(NOISE.resize((2400, 1800)), "JPEG"))
     assert (picture.size, picture.pixels.shape, picture.shrink) == ((2400, 1800), (450, 600, 3), 4)
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from dermapp.commands import chosen
 
-PARTS = ("scores", "stability", "toggles", "deletion", "visits", "screening", "abcd", "figures")
+PARTS = ("scores", "stability", "forms", "toggles", "deletion", "visits", "screening", "abcd", "figures")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

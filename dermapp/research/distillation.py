@@ -25,6 +25,8 @@ TEACHERS = {
     "teacher3": Teacher("convnext", 2e-4, lambda x: ops.swapaxes(x, 1, 2)),
 }
 _TEMPERATURE = 2.0
+#: The transformer ends this share of the way back to its pretrained weights, where it is less often sure and wrong.
+_RETREAT = 0.2
 
 
 class _WithTwins(keras.Model):
@@ -102,6 +104,17 @@ def teach(name: str, run: Run) -> None:
     run.fit({name: network}, model, [rates.get(id(v), teacher.rate) for v in model.trainable_variables], feed)
 
 
+def retreat_from(backbone: keras.Model) -> Callable[[], None]:
+    """A function that blends the weights which `backbone` has now into those that it has by then."""
+    pretrained = backbone.get_weights()
+
+    def retreat() -> None:
+        pairs = zip(backbone.get_weights(), pretrained, strict=True)
+        backbone.set_weights([(1 - _RETREAT) * learnt + _RETREAT * first for learnt, first in pairs])
+
+    return retreat
+
+
 def distil(run: Run) -> None:
     records = {name: run.work / f"{name}.json" for name in TEACHERS}
     if unfinished := [name for name, record in records.items() if not record.exists()]:
@@ -117,4 +130,7 @@ def distil(run: Run) -> None:
     rates = recipes.transformer_rates(students["dinov2"], 2.5e-4)
     feed = run.feed(recipes.harder_nevi(run.train), mixup=0.4, twins=model.twins)
     teachers = {name: json.loads(record.read_text()) for name, record in records.items()}
-    run.fit(students, model, [rates.get(id(v), 1.2e-3) for v in model.trainable_variables], feed, teachers=teachers)
+    every_rate = [rates.get(id(v), 1.2e-3) for v in model.trainable_variables]
+    run.fit(
+        students, model, every_rate, feed, retreat_from(networks.transformer(students["dinov2"])), teachers=teachers
+    )

@@ -9,11 +9,11 @@ import pandas as pd
 from dermapp import benchmarks, datasets, figures, store
 from dermapp.files import write_whole
 from dermapp.papers import summary, tables
-from dermapp.research import cards, growth, journal, splits, trials
+from dermapp.research import cards, forms, growth, journal, splits, trials
 
 _FACTS = ["image", "lesion", "label", "source", "age", "sex", "site"]
 #: The trials that run many analyses an image use seeded samples.
-_TOGGLE_OTHERS, _STABILITY_IMAGES, _DELETION_IMAGES, _VISIT_IMAGES = 171, 300, 100, 60
+_TOGGLE_OTHERS, _STABILITY_IMAGES, _DELETION_IMAGES, _VISIT_IMAGES, _FORM_IMAGES = 171, 300, 100, 60, 100
 
 
 def _save(name: str, scores: pd.DataFrame, facts: pd.DataFrame) -> None:
@@ -28,7 +28,7 @@ def evaluate(parts: list[str], work: Path) -> None:
         unseen = {split: development[development["split"] == split] for split in ("validation", "held_out")}
         for name, table in (unseen | {name: datasets.DATASETS[name]() for name in datasets.TEST_SETS}).items():
             _save(name, journal.collect(journals / f"{name}.jsonl", trials.score, table), table[_FACTS])
-    for trial in (trials.stability, trials.toggles, trials.deletion, growth.visits):
+    for trial in (trials.stability, forms.forms, trials.toggles, trials.deletion, growth.visits):
         if (name := trial.__name__) in parts:
             table = _sample(name)
             _save(name, journal.collect(journals / f"{name}.jsonl", trial, table), table[["image", "label", "source"]])
@@ -53,6 +53,8 @@ def _sample(trial: str) -> pd.DataFrame:
         return pd.concat([test[test["label"] == "MEL"], test[test["label"] != "MEL"].head(_TOGGLE_OTHERS)])
     if trial == "stability":
         return pd.concat([test.head(_STABILITY_IMAGES), datasets.ph2()])
+    if trial == "forms":
+        return datasets.ph2().sample(_FORM_IMAGES, random_state=0)
     if trial == "visits":
         ph2 = datasets.ph2().sample(_VISIT_IMAGES, random_state=0)
         return ph2.assign(other=np.roll(ph2["path"], 1))

@@ -12,6 +12,7 @@ from keras import layers, ops
 
 from dermapp.classes import CLASSES
 from dermapp.files import write_whole
+from dermapp.images import Floats
 from dermapp.inputs import SIDE
 from dermapp.research import convnext
 
@@ -54,7 +55,10 @@ def _feature_map(name: str, pixels: Any) -> Any:
 def classifier(name: str) -> keras.Model:
     """Pixels → logits and the last feature map. Average pooling and one linear head make Grad-CAM a product."""
     pixels = keras.Input((SIDE, SIDE, 3))
-    features = _feature_map(name, pixels)
+    return with_head(pixels, _feature_map(name, pixels), name)
+
+
+def with_head(pixels: Any, features: Any, name: str) -> keras.Model:
     pooled = layers.GlobalAveragePooling2D(dtype="float32")(features)
     head = layers.Dense(
         len(CLASSES), kernel_initializer=keras.initializers.RandomNormal(0, 0.01), dtype="float32", name="head"
@@ -62,11 +66,15 @@ def classifier(name: str) -> keras.Model:
     return keras.Model(pixels, [head(pooled), features], name=name)
 
 
+def _tokens(network: keras.Model) -> Any:
+    resized = next(layer for layer in network.layers if isinstance(layer, layers.Resizing)).output
+    return transformer(network).embeddings(resized)
+
+
 def on_half_the_patches(network: keras.Model) -> list[Any]:
     """A transformer's outputs from a random half of its patches, which trains it on twice the images an hour."""
     backbone = transformer(network)
-    tokens = backbone.embeddings(next(layer for layer in network.layers if isinstance(layer, layers.Resizing)).output)
-    features = backbone.layernorm(backbone.encoder(HalfOfPatches()(tokens))[0])
+    features = backbone.layernorm(backbone.encoder(HalfOfPatches()(_tokens(network)))[0])
     return [network.get_layer("head")(ops.mean(features[:, 1:], axis=1)), features]
 
 
@@ -85,6 +93,18 @@ def transformer(network: keras.Model) -> keras.Model:
     return next(layer for layer in network.layers if hasattr(layer, "encoder"))
 
 
+def after_blocks(network: keras.Model, depths: tuple[int, ...]) -> keras.Model:
+    """Pixels → a transformer's normalised feature maps at these depths, side by side. Later blocks are left out."""
+    backbone, maps = transformer(network), []
+    tokens = _tokens(network)
+    for depth, block in enumerate(backbone.encoder.layers[: max(depths)], start=1):
+        tokens = block(tokens)
+        if depth in depths:
+            maps.append(layers.LayerNormalization(center=False, scale=False)(tokens[:, 1:]))
+    rows, columns = network.outputs[1].shape[1:3]
+    return keras.Model(network.input, layers.Reshape((rows, columns, -1))(layers.Concatenate()(maps)))
+
+
 def freeze_early_layers(network: keras.Model) -> None:
     """Fix the half of the backbone that is nearest the pixels, which doubles a CPU's pace."""
     backbone = next(layer for layer in network.layers if isinstance(layer, keras.Model))
@@ -97,13 +117,18 @@ def freeze_early_layers(network: keras.Model) -> None:
         layer.trainable = False
 
 
-def served(network: keras.Model) -> keras.Model:
-    """A classifier as it ships: pixels → logits, embedding, and each class's evidence in each cell."""
+def served(network: keras.Model, maps: int = 1, usual: Floats | None = None) -> keras.Model:
+    """A classifier as it ships: pixels → logits, embedding, and each class's evidence in each cell.
+
+    Of several feature maps side by side, the last is embedded: it finds lesions of the same kind most often.
+    The evidence is counted from that of the `usual` feature map, where there is one.
+    """
     logits, features = network.outputs
-    evidence = layers.Dense(len(CLASSES), use_bias=False)
-    outputs = [logits, layers.GlobalAveragePooling2D()(features), evidence(features)]
-    evidence.kernel.assign(network.get_layer("head").kernel)
-    return keras.Model(network.input, outputs)
+    kernel, dense = network.get_layer("head").get_weights()[0], layers.Dense(len(CLASSES), use_bias=False)
+    evidence = dense(features) if usual is None else dense(features) - (usual @ kernel)[None]
+    dense.kernel.assign(kernel)
+    embedding = layers.GlobalAveragePooling2D()(features)[:, -features.shape[-1] // maps :]
+    return keras.Model(network.input, [logits, embedding, evidence])
 
 
 def embedder() -> keras.Model:

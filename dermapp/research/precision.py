@@ -14,7 +14,7 @@ from dermapp import images, metrics, predict, store
 from dermapp.classes import CLASSES
 from dermapp.images import Floats, Pixels
 from dermapp.inputs import Frame
-from dermapp.research import networks, recipes, splits
+from dermapp.research import recipes, shipping, splits
 
 _OTHERS = 200
 
@@ -23,14 +23,14 @@ def _keras_logits(network: Any, pixels: Pixels) -> list[Floats]:
     return [network(pixels[None].astype(np.float32))[0][0].numpy()]
 
 
-def melanoma_probabilities(work: Path) -> pd.DataFrame:
+def melanoma_probabilities(work: Path, seed: int = 0) -> pd.DataFrame:
     """For every validation and held-out melanoma, and a seeded sample of the other images."""
-    table = splits.development().query("split != 'train'")
+    development = splits.development()
+    table = development.query("split != 'train'")
     table = pd.concat([table.query("label == 'MEL'"), table.query("label != 'MEL'").sample(_OTHERS, random_state=0)])
     model, trained, rows = store.manifest()["models"]["cnn"], [], []
     for name in recipes.CLASSIFIERS:
-        network = networks.classifier(name)
-        networks.load_variables(network.weights, work / f"{name}.safetensors")
+        network = shipping.finished(name, development, work, seed)
         trained.append(partial(_keras_logits, tf.function(network)))
     for path in tqdm(table["path"], desc="Comparing the export with Keras"):
         frame = Frame(images.load(path).pixels)
@@ -40,7 +40,7 @@ def melanoma_probabilities(work: Path) -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    scores = melanoma_probabilities(Path(sys.argv[1]))
+    scores = melanoma_probabilities(Path(sys.argv[1]), *map(int, sys.argv[2:]))
     for column in ("keras", "litert"):
         print(f"{column}: AUC {metrics.auc((scores['label'] == 'MEL').to_numpy(), scores[column].to_numpy()):.5f}")
     moved = (scores["keras"] - scores["litert"]).abs().max()

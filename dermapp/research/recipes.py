@@ -1,6 +1,7 @@
 """How each network learns: the two classifiers and the outliner."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -41,9 +42,15 @@ class Run:
         return self.table[self.table["split"] == "train"]
 
     def fit(
-        self, made: dict[str, keras.Model], model: keras.Model, rates: list[float], feed: batches.Feed, **facts: Any
+        self,
+        made: dict[str, keras.Model],
+        model: keras.Model,
+        rates: list[float],
+        feed: batches.Feed,
+        finish: Callable[[], None] = lambda: None,
+        **facts: Any,
     ) -> None:
-        """Train `model`, which is the networks in `made` with a loss, and save each with a record of the run."""
+        """Train `model`, which is the networks in `made` with a loss. Then `finish`, and save each with a record."""
         earlier = {}
         if self.start:
             for name, network in made.items():
@@ -51,6 +58,7 @@ class Run:
                 earlier[name] = {"after": json.loads((self.start / f"{name}.json").read_text())}
         checkpoint = self.work / f"{'+'.join(made)}.checkpoint"
         record = fitting.fit(model, rates, feed, self.budget, checkpoint) | facts
+        finish()
         for name, network in made.items():
             networks.save_variables(network.weights, self.work / f"{name}.safetensors")
         for name in made:

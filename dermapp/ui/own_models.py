@@ -54,7 +54,7 @@ def _explore() -> None:
 
 
 def show_robustness() -> None:
-    _tables("stability", "artefacts", "toggles", "subgroups")
+    _tables("stability", "forms", "artefacts", "toggles", "subgroups")
 
 
 def show_other_stages() -> None:

@@ -196,3 +196,12 @@ def test_each_convnext_variable_gets_the_array_of_its_own_layer():
     assert given["stages.2.blocks.8.mlp.fc2.weight"].endswith("stage_2_block_8_pointwise_conv_2/kernel")
     assert "stage_3_block_0_layer_scale/" in given["stages.3.blocks.0.gamma"]
     assert given["stages.1.downsample.0.bias"].endswith("downsampling_layernorm_0/beta")
+
+
+def test_the_transformer_retreats_a_fifth_of_the_way_to_where_it_began():
+    backbone = networks.transformer(networks.classifier("dinov2"))
+    first, retreat = backbone.get_weights(), distillation.retreat_from(backbone)
+    backbone.set_weights([array + 1 for array in first])
+    retreat()
+    for after, before in zip(backbone.get_weights(), first, strict=True):
+        np.testing.assert_allclose(after - before, 0.8, atol=1e-5)

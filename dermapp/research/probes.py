@@ -1,0 +1,72 @@
+"""The served transformer's head: a linear probe on each of four middle blocks.
+
+The last two blocks learn the training images by heart, and are then sure and wrong about others, so they don't ship.
+"""
+
+from functools import cache, partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.linear_model import LogisticRegression
+
+from dermapp.images import Floats
+from dermapp.inputs import Frame
+from dermapp.research import journal, splits, views
+from dermapp.runtime import Network
+
+DEPTHS = (4, 6, 8, 10)
+#: Each probe's weight in the logits. Together they count twice as much as the CNN, which is more often sure and wrong.
+WEIGHT = 0.5
+_PENALTY = 33.0
+#: How much more is charged for leaning on a direction that a re-saved copy moves in.
+_STEADINESS = 200.0
+_USUAL_IMAGES = 200
+
+
+@cache
+def _network(path: Path) -> Network:
+    return Network(path.read_bytes())
+
+
+def _features(path: Path, job: journal.Row) -> Floats:
+    return Frame(views.pixels(job)).through(_network(path))[0]
+
+
+def _pooled(path: Path, job: journal.Row) -> Floats:
+    return _features(path, job).mean(axis=(0, 1), dtype=float).round(4)
+
+
+def _measure_all(jobs: pd.DataFrame, network: Path) -> Floats:
+    """The mean features of each job, from a LiteRT file that gives the feature maps at `DEPTHS`."""
+    return views.collect(jobs, partial(_pooled, network), network.read_bytes(), network.with_suffix(""))
+
+
+def fit(values: Floats, shifts: Floats, labels: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """One probe's kernel and bias. `shifts` are what saving some images again did to their values."""
+    centre, scale = values.mean(axis=0), values.std(axis=0)
+    variances, axes = np.linalg.eigh((shifts / scale).T @ (shifts / scale) / len(shifts))
+    basis = axes / np.sqrt(1 + _STEADINESS * variances) / scale[:, None]
+    model = LogisticRegression(C=1 / _PENALTY, max_iter=1000)
+    model.fit((values - centre) @ basis, labels, sample_weight=weights / weights.mean())
+    kernel = basis @ model.coef_.T
+    return kernel, model.intercept_ - centre @ kernel
+
+
+def head(table: pd.DataFrame, network: Path, seed: int) -> list[Floats]:
+    """The kernel and bias of all the probes as one dense layer, fitted on `table`'s train split."""
+    jobs = views.plan(table, seed).query("view == 0")
+    twins = views.twins_of(jobs, seed)
+    values = _measure_all(jobs, network)
+    shifts = _measure_all(twins, network) - values[twins.index]
+    labels, weights = views.labels(jobs), splits.sampling_weights(jobs).to_numpy()
+    blocks = zip(np.hsplit(values, len(DEPTHS)), np.hsplit(shifts, len(DEPTHS)), strict=True)
+    kernels, biases = zip(*(fit(block, moves, labels, weights) for block, moves in blocks), strict=True)
+    return [WEIGHT * np.concatenate(kernels), WEIGHT * np.sum(biases, axis=0)]
+
+
+def usual(table: pd.DataFrame, network: Path, seed: int) -> Floats:
+    """The mean feature map of some training images. Middle blocks mostly say where a patch is, which hides the rest."""
+    jobs: Any = views.plan(table, seed).query("view == 0").head(_USUAL_IMAGES).to_dict("records")
+    return np.mean([_features(network, job) for job in jobs], axis=0)

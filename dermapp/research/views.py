@@ -1,0 +1,83 @@
+"""A fixed sample of training images, views and re-saved twins, for the models that learn from stored features."""
+
+import hashlib
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import cv2
+import numpy as np
+import pandas as pd
+
+from dermapp import datasets, images, segment
+from dermapp.classes import CLASSES
+from dermapp.images import Floats, Pixels
+from dermapp.inputs import SIDE, square
+from dermapp.research import augment, journal, splits
+
+VIEWS, TWINS = 4500, 1200
+MAX_PER_GROUP = 1200
+SQUASHED_SHARE = 0.3
+VIEW_SHARE = 0.4
+
+
+def plan(table: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """The images to measure. `view` is 0 for an image as it is, and otherwise seeds a random view of it.
+
+    Of a class that one source has in thousands, a sample is enough.
+    """
+    training = table[table["split"] == "train"]
+    plain = training.sample(frac=1, random_state=seed).groupby(["source", "label"]).head(MAX_PER_GROUP)
+    views = training.sample(VIEWS, replace=True, weights=splits.sampling_weights(training), random_state=seed)
+    jobs = pd.concat([plain.assign(view=0), views.assign(view=seed * VIEWS + 1 + np.arange(VIEWS))], ignore_index=True)
+    # Users also upload squashed copies, whose true proportions the app can't know.
+    squashed = np.random.default_rng(seed).random(len(jobs)) < SQUASHED_SHARE
+    return jobs.assign(measured_aspect=jobs["aspect"].mask(squashed, 1.0))
+
+
+def twins_of(jobs: pd.DataFrame, seed: int) -> pd.DataFrame:
+    """Some of the plain images again, under the same index. A negative `view` seeds how each is saved again.
+
+    Some also lose or regain their true proportions.
+    """
+    plain = jobs[jobs["view"] == 0].sample(frac=1, random_state=seed).head(TWINS)
+    numbers, other = np.arange(len(plain)), plain["aspect"].where(plain["measured_aspect"] == 1, 1.0)
+    aspects = plain["measured_aspect"].mask(numbers < SQUASHED_SHARE * len(plain), other)
+    return plain.assign(view=-(seed * TWINS + 1 + numbers), measured_aspect=aspects)
+
+
+def pixels(job: journal.Row) -> Pixels:
+    rgb = square(images.load(job["path"]).pixels)
+    if job["view"] < 0:
+        rgb = augment.saved_again(rgb, np.random.default_rng(-job["view"]))
+    elif job["view"]:
+        drawn = datasets.read_mask(job["mask"]) if job["mask"] else segment.outline(rgb)
+        mask = cv2.resize(drawn.astype(np.uint8) * 255, (SIDE, SIDE))
+        rgb, _ = augment.view(rgb, mask, job["aspect"], np.random.default_rng(job["view"]))
+    return rgb
+
+
+def _stored(measure: Callable[[journal.Row], Any], job: journal.Row) -> list[journal.Row]:
+    return [{"values": np.array(measure(job), float).tolist()}]
+
+
+def collect(jobs: pd.DataFrame, measure: Callable[[journal.Row], Any], method: bytes, stem: Path) -> Floats:
+    """Each job's values. The journal's name covers the jobs and `method`, so that none is read stale."""
+    key = hashlib.sha256(method + jobs[["image", "view", "measured_aspect"]].to_csv().encode()).hexdigest()[:12]
+    numbered = jobs.assign(image=jobs.index.astype(str))  # an image can have several views
+    measured = journal.collect(Path(f"{stem}-{key}.jsonl"), partial(_stored, measure), numbered)
+    return np.array(measured["values"].tolist(), np.float32)
+
+
+def emphasis(jobs: pd.DataFrame) -> Floats:
+    """Each row's weight: rare classes more, and views as large a share of every class, so no artefact tells a class."""
+    is_view = jobs["view"] > 0
+    rows = jobs.groupby(["label", is_view])["label"].transform("size")
+    images_in_class = jobs["label"].map(jobs.loc[~is_view, "label"].value_counts())
+    weights = images_in_class**0.5 * np.where(is_view, VIEW_SHARE, 1 - VIEW_SHARE) / rows
+    return (weights / weights.mean()).to_numpy(np.float32)
+
+
+def labels(jobs: pd.DataFrame) -> Floats:
+    return jobs["label"].map(CLASSES.index).to_numpy()
