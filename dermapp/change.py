@@ -1,6 +1,6 @@
 """Two visits of one lesion: aligned, colour-matched, and what changed. It can show growth, and never rules it out."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import cv2
 import numpy as np
@@ -120,10 +120,10 @@ def compare(earlier: Reading, later: Reading) -> Comparison:
     aligned = _align(earlier, later, before / after if before and after else None)
     areas = (earlier.mask.sum() * before**2, later.mask.sum() * after**2) if before and after else None
     was_cut, is_cut = (visit.measurements.abcd.incomplete for visit in (earlier, later))
-    visibly_grown = areas is not None and areas[1] / areas[0] - 1 >= NOISE
+    seen = Comparison(aligned, areas, None, is_cut)
     obstacles = {
         "the images could not be aligned, so they may not show the same lesion": aligned is None,
         "it needs a scale on both images": areas is None,
-        "the lesion runs off the frame": was_cut or (is_cut and not visibly_grown),
+        "the lesion runs off the frame": was_cut or (is_cut and not seen.grew),
     }
-    return Comparison(aligned, areas, next((text for text, holds in obstacles.items() if holds), None), is_cut)
+    return replace(seen, obstacle=next((text for text, holds in obstacles.items() if holds), None))

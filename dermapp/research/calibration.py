@@ -14,7 +14,7 @@ from dermapp import classical, features, images, metrics, predict, segment, stor
 from dermapp.classes import CLASSES, CONCERNS
 from dermapp.images import Floats
 from dermapp.inputs import SIDE, Frame
-from dermapp.research import journal, manifest
+from dermapp.research import journal, manifest, splits
 from dermapp.research.journal import Row
 
 SENSITIVITY = 0.95
@@ -77,7 +77,7 @@ def fit_combined(probabilities: dict[str, Floats], truth: Floats) -> dict[str, A
 
 def calibrate(table: pd.DataFrame, work: Path) -> None:
     unseen = table[table["split"] != "train"]
-    truth = unseen["label"].map(CLASSES.index).to_numpy()
+    truth = splits.labels(unseen)
 
     def logits(source: Callable[[Row], list[Row]], *prefixes: str) -> Floats:
         hashes = sorted(digest for name, digest in store.manifest()["files"].items() if name.startswith(prefixes))

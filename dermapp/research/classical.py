@@ -11,7 +11,7 @@ from tqdm import tqdm
 from dermapp import classical, features, segment, store
 from dermapp.classes import CLASSES
 from dermapp.images import Floats
-from dermapp.research import journal, manifest, views
+from dermapp.research import journal, manifest, splits, views
 
 MEMBERS, HIDDEN, EPOCHS = 8, 128, 30
 PENALTY, NOISE = 0.03, 0.25
@@ -38,7 +38,7 @@ def fit(values: Floats, shifts: Floats, jobs: pd.DataFrame, seed: int) -> classi
     Part of the noise is drawn from `shifts`, which a lossy copy caused, so that the model learns to look past them.
     """
     weights = {"centre": values.mean(axis=0), "scale": values.std(axis=0)}
-    standard, labels, emphasis = classical.standardise(values, weights), views.labels(jobs), views.emphasis(jobs)
+    standard, labels, emphasis = classical.standardise(values, weights), splits.labels(jobs), views.emphasis(jobs)
     shifts = np.clip(np.concatenate([shifts, -shifts]) / weights["scale"], -1, 1)
     rng, members = np.random.default_rng(seed), []
     for _ in tqdm(range(MEMBERS), desc="Fitting the classical model", unit="member"):

@@ -60,7 +60,7 @@ def head(table: pd.DataFrame, network: Path, seed: int) -> list[Floats]:
     twins = views.twins_of(jobs, seed)
     values = _measure_all(jobs, network)
     shifts = _measure_all(twins, network) - values[twins.index]
-    labels, weights = views.labels(jobs), splits.sampling_weights(jobs).to_numpy()
+    labels, weights = splits.labels(jobs), splits.sampling_weights(jobs).to_numpy()
     blocks = zip(np.hsplit(values, len(DEPTHS)), np.hsplit(shifts, len(DEPTHS)), strict=True)
     kernels, biases = zip(*(fit(block, moves, labels, weights) for block, moves in blocks), strict=True)
     return [WEIGHT * np.concatenate(kernels), WEIGHT * np.sum(biases, axis=0)]

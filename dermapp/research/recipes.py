@@ -10,7 +10,6 @@ import keras
 import pandas as pd
 from keras import ops
 
-from dermapp.classes import CLASSES
 from dermapp.files import write_whole
 from dermapp.research import batches, fitting, networks, splits
 
@@ -33,7 +32,7 @@ class Run:
 
     def feed(self, weights: pd.Series, **options: Any) -> batches.Feed:
         drawn = weights.reindex(self.table.index, fill_value=0).to_numpy()
-        labels, aspects = self.table["label"].map(CLASSES.index).to_numpy(), self.table["aspect"].to_numpy()
+        labels, aspects = splits.labels(self.table), self.table["aspect"].to_numpy()
         squares = batches.squares(self.table, self.work)
         return batches.Feed(squares, drawn / drawn.sum(), labels, aspects, self.batch_size, self.seed, **options)
 

@@ -6,6 +6,8 @@ import numpy as np
 import pandas as pd
 
 from dermapp import datasets
+from dermapp.classes import CLASSES
+from dermapp.images import Floats
 
 #: HAM10000's scanned slides: no model trains on them, so they stand in for a clinic that we don't have.
 HELD_OUT_SOURCE = "vienna_dias"
@@ -22,6 +24,11 @@ def development() -> pd.DataFrame:
     held_out = table["lesion"].isin(table.loc[table["source"] == HELD_OUT_SOURCE, "lesion"])
     validation = table["lesion"].map(lambda lesion: fold(lesion, 10) == 0)
     return table.assign(split=np.select([held_out, validation], ["held_out", "validation"], "train"))
+
+
+def labels(table: pd.DataFrame) -> Floats:
+    """Each row's place in `CLASSES`."""
+    return table["label"].map(CLASSES.index).to_numpy()
 
 
 def sampling_weights(table: pd.DataFrame) -> pd.Series:

@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 
 from dermapp import datasets, images, segment
-from dermapp.classes import CLASSES
 from dermapp.images import Floats, Pixels
 from dermapp.inputs import SIDE, square
 from dermapp.research import augment, journal, splits
@@ -77,7 +76,3 @@ def emphasis(jobs: pd.DataFrame) -> Floats:
     images_in_class = jobs["label"].map(jobs.loc[~is_view, "label"].value_counts())
     weights = images_in_class**0.5 * np.where(is_view, VIEW_SHARE, 1 - VIEW_SHARE) / rows
     return (weights / weights.mean()).to_numpy(np.float32)
-
-
-def labels(jobs: pd.DataFrame) -> Floats:
-    return jobs["label"].map(CLASSES.index).to_numpy()
