@@ -4,16 +4,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dermapp.features.lesion import Feature, Lesion, percentiles, sample, squared_length
+from dermapp.features.lesion import Feature, Lesion, sample, squared_length, topped_up, typical
 from dermapp.images import Floats
 
 #: In pixels of the square: colour is followed `REACH` to each side of the outline, and a step is `STEP` wide.
 REACH, STEP = 10, 4
+_MIN_POINTS = 100
 
 FEATURES = {
     name: Feature(title, text, "border")
     for name, (title, text) in {
-        "edge_step": ("Steepness of the edge", "The largest short step in colour across the outline; the median."),
+        "edge_step": ("Steepness of the edge", "The largest short step in colour across the outline, typically."),
         "edge_step_spread": ("Unevenness of the edge", "How much that step varies around the outline."),
         "edge_sharpness": ("Sharpness of the edge", "That step over the whole change across the edge: 1 is a cut."),
         "edge_sharpness_spread": ("Mix of sharp and fading edge", "How much sharpness varies around the outline."),
@@ -40,10 +41,11 @@ def trace(lesion: Lesion) -> Edge:
 
 
 def row(lesion: Lesion, edge: Edge) -> dict[str, float]:
-    """Over the true edge. A lesion that fills the field has none, and is read along the frame."""
-    true = lesion.cut_off if lesion.cut_off.all() else ~lesion.cut_off
+    """Over the true edge. A lesion that fills the field has too little, and is read along the frame as well."""
+    points = np.flatnonzero(~lesion.cut_off)
+    points = topped_up(points, np.arange(len(lesion.cut_off)), _MIN_POINTS) if lesion.cut_off.any() else points
     result: dict[str, float] = {}
     for name, values in (("edge_step", edge.step), ("edge_sharpness", edge.sharpness)):
-        low, median, high = percentiles(values[true], 25, 50, 75)
-        result |= {name: median, f"{name}_spread": high - low}
+        middle, spread = typical(values[points])
+        result |= {name: float(middle), f"{name}_spread": float(spread)}
     return result

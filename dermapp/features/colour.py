@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dermapp.features.lesion import Feature, Lesion, percentiles
+from dermapp.features.lesion import Feature, Lesion, percentiles, typical
 from dermapp.images import Floats
 
 #: Each reference colour's sRGB swatch, for display. `Abcd.color_map` numbers them in this order.
@@ -62,10 +62,13 @@ def _describe() -> dict[str, Feature]:
         )
     for channel in names[:3]:
         for region, place in _REGIONS.items():
-            table[f"{region}_{channel}"] = (f"{channel.capitalize()} of {place}", f"Median of {_CHANNELS[channel]}.")
+            table[f"{region}_{channel}"] = (
+                f"{channel.capitalize()} of {place}",
+                f"Typical value of {_CHANNELS[channel]}.",
+            )
             table[f"{region}_{channel}_spread"] = (
                 f"Variation in {channel} of {place}",
-                f"Interquartile range of {_CHANNELS[channel]}.",
+                f"The range of the middle half of {_CHANNELS[channel]}.",
             )
         table[f"{channel}_off_centre"] = (
             f"Lopsided {channel}",
@@ -128,9 +131,8 @@ def row(lesion: Lesion) -> dict[str, float]:
         result |= {f"{name}_p{percentile}": level for percentile, level in zip(_PERCENTILES, levels, strict=True)}
         result[f"{name}_spread"] = spread
     for region in _REGIONS:
-        quartiles = percentiles(colours_at(lesion, lesion.places[region]), 25, 50, 75)
-        for name, (low, median, high) in zip(names, quartiles, strict=False):
-            result |= {f"{region}_{name}": median, f"{region}_{name}_spread": high - low}
+        for name, middle, spread in zip(names, *typical(colours_at(lesion, lesion.places[region])), strict=False):
+            result |= {f"{region}_{name}": middle, f"{region}_{name}_spread": spread}
 
     centred = lab - lab.mean(axis=1, keepdims=True)
     offsets = np.column_stack(np.divmod(places, lesion.mask.shape[1])[::-1]) - lesion.centre

@@ -1,5 +1,6 @@
 """A lesion at one scale, in one pose and under one light: what every family of features reads."""
 
+import math
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,8 +14,11 @@ from dermapp.preprocess import shades_of_gray
 
 #: Exposure is scaled until the surrounding skin has this grey level, out of 1.
 SKIN_LEVEL = 0.75
-_MIN_SKIN_PIXELS = 300
+_MIN_SKIN_PIXELS, _MIN_HALO_PIXELS = 2000, 500
+_PALEST = SIDE**2 // 10
 _SAMPLE = 3000
+#: The order in which samples take pixels: Roberts's R2 dither, whose first n are evenly spread for any n.
+_TURN = (np.add.outer(0.5698402910 * np.arange(SIDE), 0.7548776662 * np.arange(SIDE)) % 1).astype(np.float32).ravel()
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _RING_MARGIN = np.ones((7, 7), np.uint8)
 
@@ -72,9 +76,12 @@ class Lesion:
 
     @cached_property
     def depth(self) -> Floats:
-        """Each pixel's distance from the outline: positive inside, negative outside."""
+        """Each pixel's distance from the outline: positive inside, negative outside.
+
+        Where the frame cuts the lesion it counts as outline, or a speck of skin there would move the core.
+        """
         inside = self.mask.astype(np.uint8)
-        off_outline = cv2.compare(inside, cv2.erode(inside, _NEIGHBOURS), cv2.CMP_EQ)
+        off_outline = cv2.compare(inside, cv2.erode(inside, _NEIGHBOURS, borderValue=(0,)), cv2.CMP_EQ)
         distance = np.minimum(cv2.distanceTransform(off_outline, cv2.DIST_L2, 3), SIDE)
         return np.where(self.mask, distance + 1, -distance)
 
@@ -89,8 +96,8 @@ class Lesion:
         """Flat positions spread evenly over each region, none of which is empty.
 
         `body` is the lesion, `inner` all but its very edge, `core` its deepest half and `rim` its outer quarter.
-        `halo` is the skin that touches it, and `skin` a band further out. When the lesion fills the field,
-        the frame's palest tenth is the nearest thing to skin.
+        `halo` is the skin that touches it, and `skin` a band further out. Where the lesion leaves too little
+        of that, the frame's palest pixels make up the number, so that no single pixel changes what skin is.
         """
         depth = self.depth.ravel()
         body, around = np.flatnonzero(self.body), np.flatnonzero((self.depth > -24) & self.visible & ~self.mask)
@@ -98,23 +105,23 @@ class Lesion:
         deepest = within.max()
         skin, halo = around[beyond < -4], around[beyond > -6]
         if len(skin) < _MIN_SKIN_PIXELS:
-            green = self.rgb[..., 1]
-            skin = np.flatnonzero(green >= np.percentile(green, 90))
+            palest = np.argpartition(cv2.blur(self.rgb[..., 1], (5, 5)).ravel(), -_PALEST)[-_PALEST:]
+            skin = topped_up(skin, palest, _MIN_SKIN_PIXELS)
         regions = {
             "body": body,
             "inner": body[within >= min(3, deepest)],
             "core": body[within >= deepest / 2],
             "rim": body[within <= max(deepest / 4, within.min())],
-            "halo": halo if len(halo) else skin,
+            "halo": topped_up(halo, skin, _MIN_HALO_PIXELS),
             "skin": skin,
         }
-        return {name: places[:: len(places) // _SAMPLE + 1] for name, places in regions.items()}
+        return {name: thinned(places, _SAMPLE) for name, places in regions.items()}
 
     @cached_property
     def lab(self) -> Floats:
         """CIELAB after Shades of Gray, with the skin's exposure brought to `SKIN_LEVEL`."""
         balanced = shades_of_gray(self.rgb)
-        (level,) = percentiles(cv2.cvtColor(balanced, cv2.COLOR_RGB2GRAY).take(self.places["skin"]), 50)
+        level, _ = typical(cv2.cvtColor(balanced, cv2.COLOR_RGB2GRAY).take(self.places["skin"]))
         exposure = np.minimum(np.arange(256) * SKIN_LEVEL / max(level, 1), 1).astype(np.float32)
         return cv2.cvtColor(cv2.LUT(balanced, exposure), cv2.COLOR_RGB2LAB)
 
@@ -171,6 +178,29 @@ def percentiles(values: Floats, *ranks: float) -> Floats:
     """Nearest-rank percentiles along the last axis, several times faster than `np.percentile`."""
     ordered = np.sort(values.astype(np.float32, copy=False))
     return ordered[..., [round(rank / 100 * (values.shape[-1] - 1)) for rank in ranks]]
+
+
+def typical(values: Floats) -> tuple[Floats, Floats]:
+    """Along the last axis, the mean of the middle half, and the distance between the means around each quartile.
+
+    They stand for the median and the interquartile range, which jump when a two-toned region gains a few pixels.
+    """
+    ordered, count = np.sort(values.astype(np.float32, copy=False)), values.shape[-1]
+    low, middle, high = (
+        ordered[..., math.floor(start * count) : math.ceil(stop * count)].mean(axis=-1)
+        for start, stop in ((0.1, 0.4), (0.25, 0.75), (0.6, 0.9))
+    )
+    return middle, high - low
+
+
+def thinned(places: Floats, count: int) -> Floats:
+    """At most `count` of some flat positions. A region that changes a little keeps nearly the same ones."""
+    return places if len(places) <= count else np.sort(places[np.argpartition(_TURN[places], count)[:count]])
+
+
+def topped_up(places: Floats, spare: Floats, count: int) -> Floats:
+    """`places`, with an even sample of `spare` for as many as they fall short of `count`."""
+    return np.concatenate([places, thinned(spare, count - len(places))]) if len(places) < count else places
 
 
 def halve(image: Floats) -> Floats:

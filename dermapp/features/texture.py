@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from dermapp.features.lesion import Feature, Lesion, halve, percentiles
+from dermapp.features.lesion import Feature, Lesion, halve, thinned, typical
 from dermapp.images import Floats, Mask
 from dermapp.inputs import SIDE
 
@@ -66,7 +66,7 @@ def _describe() -> dict[str, Feature]:
         size = scale.capitalize()
         table[f"{scale}_patchiness"] = (f"Patchy {scale} detail", "High when the detail gathers in a few places.")
         table[f"{scale}_alignment"] = (f"{size} lines run together", "How parallel neighbouring edges are, 0–1.")
-        table[f"{scale}_skin_detail"] = (f"{size} detail in the skin", "Log median curvature of the skin's lightness.")
+        table[f"{scale}_skin_detail"] = (f"{size} detail in the skin", "Log typical curvature of the skin's lightness.")
         table[f"{scale}_core_detail"] = (f"{size} detail in the core", "Log of the core's detail over the lesion's.")
     for scale in _SCALES[1:]:
         for channel in ("redness", "yellowness"):
@@ -165,7 +165,7 @@ def _alignment(lightness: Floats, rows: Floats, columns: Floats) -> float:
 
 
 def _details(lesion: Lesion) -> dict[str, float]:
-    parts = lesion.places["inner"], lesion.places["core"][::2], lesion.places["skin"][::3]
+    parts = lesion.places["inner"], thinned(lesion.places["core"], 1500), thinned(lesion.places["skin"], 1000)
     count, skin_start = len(parts[0]), len(parts[0]) + len(parts[1])
     rows, columns = np.divmod(np.concatenate(parts), SIDE)
     image, result = lesion.smooth, {}
@@ -190,7 +190,7 @@ def _details(lesion: Lesion) -> dict[str, float]:
                 dark = bend
                 result[f"{scale}_patchiness"] = np.log(inside).std()
                 result[f"{scale}_core_detail"] = math.log(detail[count:skin_start].mean() / inside.mean())
-                result[f"{scale}_skin_detail"] = math.log(percentiles(detail[skin_start:], 50)[0])
+                result[f"{scale}_skin_detail"] = math.log(typical(detail[skin_start:])[0])
                 result[f"{scale}_alignment"] = _alignment(plane, rows[:count], columns[:count])
             else:
                 floor = count * _NOISE**2

@@ -13,7 +13,7 @@ from dermapp.research import cards, forms, growth, journal, splits, trials
 
 _FACTS = ["image", "lesion", "label", "source", "age", "sex", "site"]
 #: The trials that run many analyses an image use seeded samples.
-_TOGGLE_OTHERS, _STABILITY_IMAGES, _DELETION_IMAGES, _VISIT_IMAGES, _FORM_IMAGES = 171, 300, 100, 60, 100
+_TOGGLE_OTHERS, _STABILITY_IMAGES, _DELETION_IMAGES, _VISIT_IMAGES = 171, 300, 100, 60
 
 
 def _save(name: str, scores: pd.DataFrame, facts: pd.DataFrame) -> None:
@@ -54,7 +54,7 @@ def _sample(trial: str) -> pd.DataFrame:
     if trial == "stability":
         return pd.concat([test.head(_STABILITY_IMAGES), datasets.ph2()])
     if trial == "forms":
-        return datasets.ph2().sample(_FORM_IMAGES, random_state=0)
+        return datasets.ph2()
     if trial == "visits":
         ph2 = datasets.ph2().sample(_VISIT_IMAGES, random_state=0)
         return ph2.assign(other=np.roll(ph2["path"], 1))

@@ -1,9 +1,10 @@
 import numpy as np
+import pandas as pd
 import pytest
 
 from dermapp import datasets
 from dermapp.errors import DermappError
-from dermapp.features import COLORS, FEATURES, measure
+from dermapp.features import COLORS, FEATURES, lesion, measure
 
 
 def test_every_feature_is_described_once(mottled):
@@ -68,3 +69,19 @@ def test_unsuitable_input_is_refused(mottled):
     ]:
         with pytest.raises(DermappError, match=cause):
             measure(image, outline)
+
+
+def test_no_colour_jumps_as_skin_comes_into_view_around_a_lesion_that_fills_the_frame():
+    from_corner = np.add.outer(np.arange(224), np.arange(224))
+    tones = np.select([from_corner < 25, from_corner < 90, from_corner < 300], [110, 170, 60], 130)
+    rgb = (tones[..., None] * [1.3, 1, 0.8]).astype(np.uint8)
+    rows = pd.DataFrame([measure(rgb, from_corner >= reach).row for reach in range(80)])
+    levels = rows[["lightness_p50", "core_lightness", "rim_lightness", "skin_lightness_spread", "skin_redness"]]
+    assert levels.diff().abs().max().max() < 3
+
+
+def test_a_sample_keeps_its_pixels_when_the_region_loses_one():
+    region = np.arange(30_000)
+    before, after = lesion.thinned(region, 3000), lesion.thinned(region[1:], 3000)
+    assert len(np.intersect1d(before, after)) >= 2999
+    assert np.ptp(np.bincount(before % 224 // 16)) < 15  # and no column is favoured
