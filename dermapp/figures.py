@@ -192,8 +192,8 @@ def forms() -> Table:
         }
         rows.append(Row(str(name), "forms", cells))
     method = (
-        "The verdict's flag and melanoma probability on PH2, saved again at quality 90 to 95. The "
-        "large files are enlargements. A refusal counts as a flip and a move. Lossless files give the same pixels."
+        "The verdict's flag and melanoma probability on PH2, saved again at quality 90 to 95. The large files are "
+        "enlargements. A refusal counts as a flip and a move. Lossless files give the same pixels."
     )
     return Table("The same picture in other files", method, rows)
 

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from dermapp.features.lesion import Feature, Lesion, sample, squared_length, topped_up, typical
+from dermapp.features.arrays import sample, squared_length, topped_up, typical
+from dermapp.features.lesion import Feature, Lesion
 from dermapp.images import Floats
 
 #: In pixels of the square: colour is followed `REACH` to each side of the outline, and a step is `STEP` wide.

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from dermapp.features.lesion import Feature, Lesion, percentiles, typical
+from dermapp.features.arrays import percentiles, typical
+from dermapp.features.lesion import Feature, Lesion
 from dermapp.images import Floats
 
 #: Each reference colour's sRGB swatch, for display. `Abcd.color_map` numbers them in this order.

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 import cv2
 import numpy as np
 
-from dermapp.features.lesion import Feature, Lesion, halve, sample, squared_length
+from dermapp.features.arrays import halve, sample, squared_length
+from dermapp.features.lesion import Feature, Lesion
 from dermapp.images import Floats
 
 ASPECTS = ("contour", "colour", "structure")

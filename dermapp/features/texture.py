@@ -5,7 +5,8 @@ import math
 import cv2
 import numpy as np
 
-from dermapp.features.lesion import Feature, Lesion, halve, thinned, typical
+from dermapp.features.arrays import halve, thinned, typical
+from dermapp.features.lesion import Feature, Lesion
 from dermapp.images import Floats, Mask
 from dermapp.inputs import SIDE
 

@@ -10,7 +10,8 @@ import streamlit as st
 from dermapp import overlays
 from dermapp.classes import CLASSES, NAMES
 from dermapp.features import texture
-from dermapp.features.lesion import Lesion, sample
+from dermapp.features.arrays import sample
+from dermapp.features.lesion import Lesion
 from dermapp.images import Floats, Pixels
 from dermapp.inputs import SIDE
 from dermapp.ui import canvas, charts, markup, source

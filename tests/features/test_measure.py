@@ -4,7 +4,7 @@ import pytest
 
 from dermapp import datasets
 from dermapp.errors import DermappError
-from dermapp.features import COLORS, FEATURES, lesion, measure
+from dermapp.features import COLORS, FEATURES, arrays, measure
 
 
 def test_every_feature_is_described_once(mottled):
@@ -82,6 +82,6 @@ def test_no_colour_jumps_as_skin_comes_into_view_around_a_lesion_that_fills_the_
 
 def test_a_sample_keeps_its_pixels_when_the_region_loses_one():
     region = np.arange(30_000)
-    before, after = lesion.thinned(region, 3000), lesion.thinned(region[1:], 3000)
+    before, after = arrays.thinned(region, 3000), arrays.thinned(region[1:], 3000)
     assert len(np.intersect1d(before, after)) >= 2999
     assert np.ptp(np.bincount(before % 224 // 16)) < 15  # and no column is favoured
