@@ -120,7 +120,7 @@ class Lesion:
         """CIELAB after Shades of Gray, with the skin's exposure brought to `SKIN_LEVEL`."""
         balanced = shades_of_gray(self.rgb)
         level, _ = typical(cv2.cvtColor(balanced, cv2.COLOR_RGB2GRAY).take(self.places["skin"]))
-        exposure = np.minimum(np.arange(256) * SKIN_LEVEL / max(level, 1), 1).astype(np.float32)
+        exposure = np.minimum(np.arange(256) * SKIN_LEVEL / np.maximum(level, 1), 1).astype(np.float32)
         return cv2.cvtColor(cv2.LUT(balanced, exposure), cv2.COLOR_RGB2LAB)
 
     @cached_property
