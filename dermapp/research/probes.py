@@ -54,9 +54,8 @@ def fit(values: Floats, shifts: Floats, labels: Floats, weights: Floats) -> tupl
     return kernel, model.intercept_ - centre @ kernel
 
 
-def head(table: pd.DataFrame, network: Path, seed: int) -> list[Floats]:
-    """The kernel and bias of all the probes as one dense layer, fitted on `table`'s train split."""
-    jobs = views.plan(table, seed).query("view == 0")
+def head(jobs: pd.DataFrame, network: Path, seed: int) -> list[Floats]:
+    """The kernel and bias of all the probes as one dense layer, fitted on the plain images of `views.plan`."""
     twins = views.twins_of(jobs, seed)
     values = _measure_all(jobs, network)
     shifts = _measure_all(twins, network) - values[twins.index]
@@ -66,7 +65,7 @@ def head(table: pd.DataFrame, network: Path, seed: int) -> list[Floats]:
     return [WEIGHT * np.concatenate(kernels), WEIGHT * np.sum(biases, axis=0)]
 
 
-def usual(table: pd.DataFrame, network: Path, seed: int) -> Floats:
+def usual(jobs: pd.DataFrame, network: Path) -> Floats:
     """The mean feature map of some training images. Middle blocks mostly say where a patch is, which hides the rest."""
-    jobs: Any = views.plan(table, seed).query("view == 0").head(_USUAL_IMAGES).to_dict("records")
-    return np.mean([_features(network, job) for job in jobs], axis=0)
+    first: Any = jobs.head(_USUAL_IMAGES).to_dict("records")
+    return np.mean([_features(network, job) for job in first], axis=0)

@@ -9,7 +9,7 @@ import pandas as pd
 
 from dermapp.errors import DermappError
 from dermapp.files import write_whole
-from dermapp.research import export, manifest, networks, probes
+from dermapp.research import export, manifest, networks, probes, views
 from dermapp.research.network_stages import SERVED
 
 
@@ -25,8 +25,9 @@ def finished(name: str, table: pd.DataFrame, work: Path, seed: int) -> keras.Mod
     if not file.exists():
         write_whole(file, export.to_litert(blocks))
     probed = networks.with_head(blocks.input, blocks.output, name)
-    probed.get_layer("head").set_weights(probes.head(table, file, seed))
-    return networks.served(probed, len(probes.DEPTHS), probes.usual(table, file, seed))
+    jobs = views.plan(table, seed).query("view == 0")
+    probed.get_layer("head").set_weights(probes.head(jobs, file, seed))
+    return networks.served(probed, len(probes.DEPTHS), probes.usual(jobs, file))
 
 
 def export_networks(table: pd.DataFrame, work: Path, seed: int) -> None:
