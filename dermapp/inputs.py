@@ -12,6 +12,10 @@ from dermapp.preprocess import shades_of_gray
 
 SIDE = 224
 _Network = Callable[[Pixels], list[Floats]]
+#: In half pixels from the centre, so that every sum is exact.
+_OFFSETS = 2 * np.arange(SIDE, dtype=np.int64) - (SIDE - 1)
+#: Each pixel's say in the pose. Beyond a disc three fifths of the frame across, it only breaks ties.
+_MIDDLE = np.maximum((SIDE * 3 // 5) ** 2 - _OFFSETS**2 - _OFFSETS[:, None] ** 2, 1)
 
 
 def square(rgb: Pixels) -> Pixels:
@@ -41,14 +45,14 @@ class Pose:
 
     @classmethod
     def of(cls, squared: Pixels) -> "Pose":
-        """The pose that brings the image's centre of brightness into one fixed eighth of the frame.
+        """The pose that turns the brighter side of the image's middle towards one fixed eighth of the frame.
 
         All eight turns and mirrors of an image land on the same pixels, so they get the same answer
-        for the price of one pass through a model instead of eight.
+        for the price of one pass through a model instead of eight. The edges are left out, so that a ring,
+        a ruler or ink there doesn't turn the lesion as well.
         """
-        offsets = 2 * np.arange(SIDE) - (SIDE - 1)
-        down = int(squared.reshape(SIDE, -1).sum(axis=1, dtype=np.int64) @ offsets)
-        across = int(squared.sum(axis=0, dtype=np.int64).sum(axis=1) @ offsets)
+        brightness = squared[..., 1] * _MIDDLE
+        down, across = (int(brightness.sum(axis=axis) @ _OFFSETS) for axis in (1, 0))
         return cls(down < 0, across < 0, abs(down) > abs(across))
 
     def _flip(self, array: Floats) -> Floats:

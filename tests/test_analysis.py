@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import dermapp
-from dermapp import analysis, images, runtime, store
+from dermapp import analysis, artefacts, images, runtime, store
 from dermapp.classes import CLASSES
 from dermapp.preprocess import STEPS, Pipeline
+from dermapp.research import splits
 
 
 @pytest.fixture(scope="module")
@@ -17,6 +18,16 @@ def result(melanoma):
 def test_the_melanoma_is_flagged_and_the_nevus_is_not(result, nevus):
     assert "melanoma" in result.flagged_for
     assert dermapp.analyze(nevus).verdict.sentence == "No flag. This does not exclude cancer."
+
+
+def test_a_dark_ring_does_not_push_nevi_towards_melanoma(data):
+    def log_odds(rgb):
+        chance = dermapp.analyze(rgb).verdict.probabilities["melanoma"]
+        return np.log(chance / (1 - chance))
+
+    nevi = splits.development().query("split == 'validation' and label == 'NV'").sample(24, random_state=0)
+    rng, pictures = np.random.default_rng(0), [images.load(path).pixels for path in nevi["path"]]
+    assert np.mean([log_odds(artefacts.ring(rgb, rng)[0]) - log_odds(rgb) for rgb in pictures]) < 0.25
 
 
 def test_each_model_answers_over_seven_classes(result):

@@ -74,7 +74,7 @@ def test_fitting_looks_past_a_feature_that_a_resave_moves(monkeypatch):
 
 
 def test_measuring_resumes_from_its_cache(data, tmp_path, monkeypatch):
-    jobs = datasets.ham10000()[:2].assign(view=[0, 1], measured_aspect=4 / 3)
+    jobs = datasets.ham10000()[:2].assign(view=[0, 1], measured_aspect=4 / 3, marked=False)
     first = training.measure_all(jobs, tmp_path)
     monkeypatch.setattr(training, "_measure", None)
-    assert training.measure_all(jobs, tmp_path).equals(first)
+    np.testing.assert_array_equal(training.measure_all(jobs, tmp_path), first)

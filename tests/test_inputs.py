@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from dermapp.inputs import SIDE, Pose, network_input
+from dermapp import artefacts
+from dermapp.inputs import SIDE, Pose, network_input, square
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -12,6 +13,19 @@ def test_every_turn_and_mirror_has_the_same_pose_and_comes_back(seed):
         pose = Pose.of(variant)
         np.testing.assert_array_equal(pose.apply(variant), posed)
         np.testing.assert_array_equal(pose.undo(posed), variant)
+
+
+def test_a_flat_middle_leaves_the_pose_to_the_edges():
+    image = np.full((SIDE, SIDE, 3), 90, np.uint8)
+    image[3, 40] = 200
+    turned = np.rot90(image)
+    np.testing.assert_array_equal(Pose.of(turned).apply(turned), Pose.of(image).apply(image))
+
+
+@pytest.mark.parametrize("mark", [lambda rgb, rng: artefacts.ring(rgb, rng)[0], artefacts.ruler, artefacts.ink])
+def test_a_mark_around_the_lesion_does_not_turn_it(drawn, mark):
+    image, rng = square(drawn[0]), np.random.default_rng(0)
+    assert {Pose.of(mark(image, rng)) for _ in range(20)} == {Pose.of(image)}
 
 
 def test_the_networks_input_keeps_fine_brightness_and_loses_fine_hue():

@@ -45,6 +45,13 @@ def saved_again(rgb: Pixels, rng: Generator) -> Pixels:
     return resave(_sharpened(rgb, rng.uniform(-0.5, 0.5), 0.7), int(rng.integers(70, 96)))
 
 
+def marked(rgb: Pixels, rng: Generator) -> Pixels:
+    """The same picture with a dark ring, or else with a ruler or ink."""
+    if rng.random() < 0.5:
+        return artefacts.ring(rgb, rng)[0]
+    return (artefacts.ruler if rng.random() < 0.5 else artefacts.ink)(rgb, rng)
+
+
 def _sharpened(rgb: Pixels, amount: float, sigma: float) -> Pixels:
     return cv2.addWeighted(rgb, 1 + amount, cv2.GaussianBlur(rgb, (0, 0), sigma), -amount, 0)
 

@@ -1,5 +1,6 @@
 """Training the classical model on features measured as serving measures them."""
 
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -15,8 +16,8 @@ from dermapp.research import journal, manifest, splits, views
 
 MEMBERS, HIDDEN, EPOCHS = 8, 128, 30
 PENALTY, NOISE = 0.03, 0.25
-#: Training moves each image by this many times what saving some other image again did to its features.
-RESAVE_NOISE = 3.0
+#: Training moves each image by this many times the shift of some other image's features.
+SHIFT_NOISE = 3.0
 
 
 def _measure(job: journal.Row) -> list[float]:
@@ -25,17 +26,17 @@ def _measure(job: journal.Row) -> list[float]:
     return classical.referenced(measurements)
 
 
-def measure_all(jobs: pd.DataFrame, work: Path) -> pd.DataFrame:
+def measure_all(jobs: pd.DataFrame, work: Path) -> Floats:
     """The measures that `classical.REFERENCED` names, a row a job."""
     sources = b"".join(path.read_bytes() for path in sorted(Path(features.__file__).parent.glob("*.py")))
     method = sources + store.read(store.manifest()["outline"]["file"]) + repr(store.manifest()["abcd"]).encode()
-    return pd.DataFrame(views.collect(jobs, _measure, method, work / "features"), jobs.index, classical.REFERENCED)
+    return views.collect(jobs, _measure, method, work / "features")
 
 
 def fit(values: Floats, shifts: Floats, jobs: pd.DataFrame, seed: int) -> classical.Weights:
     """Every epoch adds fresh noise to the features, and a member is its mean over the last third of its epochs.
 
-    Part of the noise is drawn from `shifts`, which a lossy copy caused, so that the model learns to look past them.
+    Part of the noise is drawn from `shifts`, as `views.shifts` gives them, so that the model learns to look past them.
     """
     weights = {"centre": values.mean(axis=0), "scale": values.std(axis=0)}
     standard, labels, emphasis = classical.standardise(values, weights), splits.labels(jobs), views.emphasis(jobs)
@@ -47,7 +48,7 @@ def fit(values: Floats, shifts: Floats, jobs: pd.DataFrame, seed: int) -> classi
         history = []
         for _ in range(EPOCHS):
             noisy = standard + NOISE * rng.standard_normal(standard.shape, np.float32)
-            noisy += RESAVE_NOISE * rng.choice(shifts, len(noisy))
+            noisy += SHIFT_NOISE * rng.choice(shifts, len(noisy))
             network.partial_fit(noisy, labels, sample_weight=emphasis, classes=range(len(CLASSES)))
             history.append([array.copy() for array in (*network.coefs_, *network.intercepts_)])
         members.append([np.mean(arrays, axis=0) for arrays in zip(*history[2 * EPOCHS // 3 :], strict=True)])
@@ -55,7 +56,7 @@ def fit(values: Floats, shifts: Floats, jobs: pd.DataFrame, seed: int) -> classi
     return weights | dict(zip(("hidden", "output", "hidden_bias", "output_bias"), layers, strict=True))
 
 
-def _spreads(measures: pd.DataFrame, labels: pd.Series) -> Floats:
+def _spreads(measures: Floats, labels: pd.Series) -> Floats:
     by_class = (measures[labels == label] for label in classical.REFERENCE_CLASSES)
     return np.stack([np.percentile(rows, classical.REFERENCE_PERCENTILES, axis=0).T for rows in by_class], axis=1)
 
@@ -64,21 +65,19 @@ def train(table: pd.DataFrame, work: Path, seed: int) -> None:
     """Fit on `table`'s train split, and record the model in `models/`."""
     jobs = views.plan(table, seed)
     measures = measure_all(jobs, work)
-    values = measures[list(features.FEATURES)].to_numpy()
-    plain = jobs["view"] == 0
-    twins = views.twins_of(jobs, seed)
-    shifts = measure_all(twins, work)[list(features.FEATURES)].to_numpy() - values[twins.index]
-    weights = fit(values, shifts, jobs, seed)
+    shifts = views.shifts(jobs, measures, partial(measure_all, work=work), seed)
+    read, plain = len(features.FEATURES), (jobs["view"] == 0).to_numpy()
+    weights = fit(measures[:, :read], shifts[:, :read], jobs, seed)
     weights["reference"] = _spreads(measures[plain], jobs["label"][plain])
     arrays = {name: np.ascontiguousarray(array, np.float32) for name, array in weights.items()}
     arrays["names"] = np.frombuffer(" ".join(classical.REFERENCED).encode(), np.uint8)
     facts = {
         "file": classical.FILE,
         "method": f"The mean of {MEMBERS} perceptrons with {HIDDEN} hidden units, on standardised features.",
-        "features": len(features.FEATURES),
+        "features": read,
         "images": int(plain.sum()),
         "views": int((jobs["view"] > 0).sum()),
-        "twins": len(twins),
+        "twins": len(shifts),
         "epochs": EPOCHS,
         "seed": seed,
     }

@@ -19,8 +19,8 @@ from dermapp.runtime import Network
 DEPTHS = (4, 6, 8, 10)
 #: Each probe's weight in the logits. Together they count twice as much as the CNN, which is more often sure and wrong.
 WEIGHT = 0.5
-_PENALTY = 33.0
-#: How much more is charged for leaning on a direction that a re-saved copy moves in.
+_PENALTY = 20.0
+#: How much more is charged for leaning on a direction that a re-save or a mark moves in.
 _STEADINESS = 200.0
 _USUAL_IMAGES = 200
 
@@ -44,7 +44,7 @@ def _measure_all(jobs: pd.DataFrame, network: Path) -> Floats:
 
 
 def fit(values: Floats, shifts: Floats, labels: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """One probe's kernel and bias. `shifts` are what saving some images again did to their values."""
+    """One probe's kernel and bias. `shifts` are from `views.shifts`."""
     centre, scale = values.mean(axis=0), values.std(axis=0)
     variances, axes = np.linalg.eigh((shifts / scale).T @ (shifts / scale) / len(shifts))
     basis = axes / np.sqrt(1 + _STEADINESS * variances) / scale[:, None]
@@ -56,9 +56,8 @@ def fit(values: Floats, shifts: Floats, labels: Floats, weights: Floats) -> tupl
 
 def head(jobs: pd.DataFrame, network: Path, seed: int) -> list[Floats]:
     """The kernel and bias of all the probes as one dense layer, fitted on the plain images of `views.plan`."""
-    twins = views.twins_of(jobs, seed)
     values = _measure_all(jobs, network)
-    shifts = _measure_all(twins, network) - values[twins.index]
+    shifts = views.shifts(jobs, values, partial(_measure_all, network=network), seed)
     labels, weights = splits.labels(jobs), splits.sampling_weights(jobs).to_numpy()
     blocks = zip(np.hsplit(values, len(DEPTHS)), np.hsplit(shifts, len(DEPTHS)), strict=True)
     kernels, biases = zip(*(fit(block, moves, labels, weights) for block, moves in blocks), strict=True)

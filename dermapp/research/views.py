@@ -1,4 +1,4 @@
-"""A fixed sample of training images, views and re-saved twins, for the models that learn from stored features."""
+"""A fixed sample of training images, views and twins, for the models that learn from stored features."""
 
 import hashlib
 from collections.abc import Callable
@@ -19,6 +19,8 @@ VIEWS, TWINS = 4500, 1200
 MAX_PER_GROUP = 1200
 SQUASHED_SHARE = 0.3
 VIEW_SHARE = 0.4
+#: How much a drawn mark's shift counts beside a re-save's. Twice this cost accuracy on the held-out source.
+MARK_SHARE = 0.25
 
 
 def plan(table: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -32,7 +34,7 @@ def plan(table: pd.DataFrame, seed: int) -> pd.DataFrame:
     jobs = pd.concat([plain.assign(view=0), views.assign(view=seed * VIEWS + 1 + np.arange(VIEWS))], ignore_index=True)
     # Users also upload squashed copies, whose true proportions the app can't know.
     squashed = np.random.default_rng(seed).random(len(jobs)) < SQUASHED_SHARE
-    return jobs.assign(measured_aspect=jobs["aspect"].mask(squashed, 1.0))
+    return jobs.assign(measured_aspect=jobs["aspect"].mask(squashed, 1.0), marked=False)
 
 
 def twins_of(jobs: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -46,10 +48,22 @@ def twins_of(jobs: pd.DataFrame, seed: int) -> pd.DataFrame:
     return plain.assign(view=-(seed * TWINS + 1 + numbers), measured_aspect=aspects)
 
 
+def shifts(jobs: pd.DataFrame, values: Floats, measure_all: Callable[[pd.DataFrame], Floats], seed: int) -> Floats:
+    """How some of the jobs' `values` move under what should not matter: a re-save, and a ring, ruler or ink.
+
+    Marks must be drawn, since real ones go with a clinic and so with its share of melanomas.
+    """
+    twins = twins_of(jobs, seed)
+    marked = jobs.loc[twins.index].assign(view=twins["view"], marked=True)
+    plain = values[twins.index]
+    return measure_all(twins) - plain + MARK_SHARE * (measure_all(marked) - plain)
+
+
 def pixels(job: journal.Row) -> Pixels:
     rgb = square(images.load(job["path"]).pixels)
     if job["view"] < 0:
-        rgb = augment.saved_again(rgb, np.random.default_rng(-job["view"]))
+        change = augment.marked if job["marked"] else augment.saved_again
+        rgb = change(rgb, np.random.default_rng(-job["view"]))
     elif job["view"]:
         drawn = datasets.read_mask(job["mask"]) if job["mask"] else segment.outline(rgb)
         mask = cv2.resize(drawn.astype(np.uint8) * 255, (SIDE, SIDE))
@@ -63,7 +77,8 @@ def _stored(measure: Callable[[journal.Row], Any], job: journal.Row) -> list[jou
 
 def collect(jobs: pd.DataFrame, measure: Callable[[journal.Row], Any], method: bytes, stem: Path) -> Floats:
     """Each job's values. The journal's name covers the jobs and `method`, so that none is read stale."""
-    key = hashlib.sha256(method + jobs[["image", "view", "measured_aspect"]].to_csv().encode()).hexdigest()[:12]
+    listed = jobs[["image", "view", "measured_aspect", "marked"]].to_csv().encode()
+    key = hashlib.sha256(method + listed).hexdigest()[:12]
     numbered = jobs.assign(image=jobs.index.astype(str))  # an image can have several views
     measured = journal.collect(Path(f"{stem}-{key}.jsonl"), partial(_stored, measure), numbered)
     return np.array(measured["values"].tolist(), np.float32)

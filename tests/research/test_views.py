@@ -1,3 +1,4 @@
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -20,3 +21,15 @@ def test_a_twin_is_its_own_image_and_some_change_their_proportions(data):
     assert (originals["view"] == 0).all() and (twins["view"] < 0).all() and twins["image"].equals(originals["image"])
     changed = twins["measured_aspect"] != originals["measured_aspect"]
     assert changed.mean() == pytest.approx(views.SQUASHED_SHARE, abs=0.02)
+
+
+def test_shifts_hold_what_a_mark_does_and_not_only_a_resave(data, monkeypatch):
+    def corner_brightness(jobs):
+        return np.array([[views.pixels(job)[:8, :8].mean()] for job in jobs.to_dict("records")])
+
+    monkeypatch.setattr(views, "TWINS", 30)
+    jobs = views.plan(splits.development(), 0).head(40)
+    shifts = views.shifts(jobs, corner_brightness(jobs), corner_brightness, 0)
+    assert shifts.shape == (30, 1)
+    assert 8 <= np.count_nonzero(shifts < -15) <= 22  # half of the marks are rings
+    assert np.abs(shifts).min() < 1
