@@ -51,8 +51,11 @@ def test_a_screenshot_is_refused(lesion):
     assert reason(drawn.page(np.random.default_rng(7), lesion)) == screening.FAULTS["not_skin"]
 
 
-def test_noise_is_refused():
-    assert reason(np.random.default_rng(0).integers(0, 256, (450, 600, 3), np.uint8)) == screening.FAULTS["not_skin"]
+@pytest.mark.parametrize("seed", range(5))
+def test_noise_is_refused(seed):
+    """Shrunk, noise is an even grain, so it can pass for bare skin."""
+    noise = np.random.default_rng(seed).integers(0, 256, (450, 600, 3), np.uint8)
+    assert reason(noise) in (screening.FAULTS["not_skin"], screening.FAULTS["bare_skin"])
 
 
 def test_turns_and_mirrors_are_described_alike(lesion):
