@@ -5,6 +5,8 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
 
+from dermapp import __version__
+
 Job = TypeVar("Job")
 
 
@@ -12,7 +14,9 @@ def resumed(path: Path, jobs: Mapping[str, Job], run: Callable[[list[Job]], Iter
     """Each job's result, in order: from the journal at `path` where its key is there, and otherwise from `run`.
 
     Results are JSON values. Only their places in the file are held, so memory does not grow with them.
+    A release resumes only its own, since another may read the same image differently.
     """
+    jobs = {f"{__version__} {key}": job for key, job in jobs.items()}
     path.parent.mkdir(parents=True, exist_ok=True)
     with path.open("a+b") as journal:
         journal.seek(0)

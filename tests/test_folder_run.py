@@ -12,7 +12,7 @@ from distributed import Client, LocalCluster
 from PIL import Image
 
 import dermapp
-from dermapp import analysis, batch, folder_run
+from dermapp import analysis, batch, folder_run, journal
 from dermapp.cli import main
 from dermapp.preprocess import Pipeline
 
@@ -47,6 +47,13 @@ def test_a_file_that_changed_is_not_resumed(gallery, tmp_path):
     before = next(folder_run.results(files, Pipeline(), tmp_path / "out"))
     shutil.copy(gallery / "05.jpg", files[0])
     assert next(folder_run.results(files, Pipeline(), tmp_path / "out"))["predictions"] != before["predictions"]
+
+
+def test_a_new_release_does_not_resume_the_last_one_s_answers(tmp_path, monkeypatch):
+    for release in ("1.0", "1.1"):
+        monkeypatch.setattr(journal, "__version__", release)
+        answers = journal.resumed(tmp_path / "log", {"a": "job"}, lambda jobs: (journal.__version__ for _ in jobs))
+        assert list(answers) == [release]
 
 
 def test_a_file_name_is_no_formula_in_the_table(tmp_path, monkeypatch):
