@@ -53,7 +53,7 @@ def test_fitting_learns_and_calibration_restores_the_class_mix(monkeypatch):
     rng = np.random.default_rng(0)
     labels = rng.choice(7, 1400, p=[0.1, 0.6, 0.06, 0.06, 0.06, 0.06, 0.06])
     values = (3 * np.eye(7)[labels] + rng.normal(size=(1400, 7))).astype(np.float32)
-    jobs = pd.DataFrame({"label": np.array(CLASSES)[labels], "view": np.arange(1400) % 2})
+    jobs = pd.DataFrame({"label": np.array(CLASSES)[labels], "kind": ["plain", "view"] * 700})
     weights = training.fit(values[:700], np.zeros((1, 7)), jobs[:700], 0)
     logits = classical.forward(classical.standardise(values[700:], weights), weights)
     said = predict.calibrated(logits, calibration.fit(logits, labels[700:]))
@@ -66,7 +66,7 @@ def test_fitting_looks_past_a_feature_that_a_resave_moves(monkeypatch):
     rng = np.random.default_rng(0)
     labels = rng.choice(2, 1000)
     values = (labels[:, None] + rng.normal(size=(1000, 2))).astype(np.float32)
-    jobs = pd.DataFrame({"label": np.array(CLASSES)[labels], "view": np.arange(1000) % 2})
+    jobs = pd.DataFrame({"label": np.array(CLASSES)[labels], "kind": ["plain", "view"] * 500})
     weights = training.fit(values, rng.normal(size=(200, 2)) * [0, 1], jobs, 0)
     moves = classical.forward(np.eye(2), weights) - classical.forward(-np.eye(2), weights)
     steady, shaky = moves[:, 1] - moves[:, 0]
@@ -74,7 +74,7 @@ def test_fitting_looks_past_a_feature_that_a_resave_moves(monkeypatch):
 
 
 def test_measuring_resumes_from_its_cache(data, tmp_path, monkeypatch):
-    jobs = datasets.ham10000()[:2].assign(view=[0, 1], measured_aspect=4 / 3, marked=False)
+    jobs = datasets.ham10000()[:2].assign(kind=["plain", "view"], seed=[0, 1], measured_aspect=4 / 3)
     first = training.measure_all(jobs, tmp_path)
     monkeypatch.setattr(training, "_measure", None)
     np.testing.assert_array_equal(training.measure_all(jobs, tmp_path), first)

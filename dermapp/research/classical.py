@@ -66,17 +66,17 @@ def train(table: pd.DataFrame, work: Path, seed: int) -> None:
     jobs = views.plan(table, seed)
     measures = measure_all(jobs, work)
     shifts = views.shifts(jobs, measures, partial(measure_all, work=work), seed)
-    read, plain = len(features.FEATURES), (jobs["view"] == 0).to_numpy()
-    weights = fit(measures[:, :read], shifts[:, :read], jobs, seed)
+    read, plain = pd.Index(classical.REFERENCED).isin(features.FEATURES), (jobs["kind"] == "plain").to_numpy()
+    weights = fit(measures[:, read], shifts[:, read], jobs, seed)
     weights["reference"] = _spreads(measures[plain], jobs["label"][plain])
     arrays = {name: np.ascontiguousarray(array, np.float32) for name, array in weights.items()}
     arrays["names"] = np.frombuffer(" ".join(classical.REFERENCED).encode(), np.uint8)
     facts = {
         "file": classical.FILE,
         "method": f"The mean of {MEMBERS} perceptrons with {HIDDEN} hidden units, on standardised features.",
-        "features": read,
+        "features": len(features.FEATURES),
         "images": int(plain.sum()),
-        "views": int((jobs["view"] > 0).sum()),
+        "views": int((jobs["kind"] == "view").sum()),
         "twins": len(shifts),
         "epochs": EPOCHS,
         "seed": seed,

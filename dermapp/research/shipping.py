@@ -25,7 +25,7 @@ def finished(name: str, table: pd.DataFrame, work: Path, seed: int) -> keras.Mod
     if not file.exists():
         write_whole(file, export.to_litert(blocks))
     probed = networks.with_head(blocks.input, blocks.output, name)
-    jobs = views.plan(table, seed).query("view == 0")
+    jobs = views.plan(table, seed).query("kind == 'plain'")
     probed.get_layer("head").set_weights(probes.head(jobs, file, seed))
     return networks.served(probed, len(probes.DEPTHS), probes.usual(jobs, file))
 

@@ -24,28 +24,29 @@ MARK_SHARE = 0.25
 
 
 def plan(table: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """The images to measure. `view` is 0 for an image as it is, and otherwise seeds a random view of it.
+    """The images to measure. `kind` is "plain" for an image as it is, or else a change that `seed` draws.
 
     Of a class that one source has in thousands, a sample is enough.
     """
     training = table[table["split"] == "train"]
     plain = training.sample(frac=1, random_state=seed).groupby(["source", "label"]).head(MAX_PER_GROUP)
     views = training.sample(VIEWS, replace=True, weights=splits.sampling_weights(training), random_state=seed)
-    jobs = pd.concat([plain.assign(view=0), views.assign(view=seed * VIEWS + 1 + np.arange(VIEWS))], ignore_index=True)
+    views = views.assign(kind="view", seed=seed * VIEWS + 1 + np.arange(VIEWS))
+    jobs = pd.concat([plain.assign(kind="plain", seed=0), views], ignore_index=True)
     # Users also upload squashed copies, whose true proportions the app can't know.
     squashed = np.random.default_rng(seed).random(len(jobs)) < SQUASHED_SHARE
-    return jobs.assign(measured_aspect=jobs["aspect"].mask(squashed, 1.0), marked=False)
+    return jobs.assign(measured_aspect=jobs["aspect"].mask(squashed, 1.0))
 
 
 def twins_of(jobs: pd.DataFrame, seed: int) -> pd.DataFrame:
-    """Some of the plain images again, under the same index. A negative `view` seeds how each is saved again.
+    """Some of the plain images saved again, under the same index.
 
     Some also lose or regain their true proportions.
     """
-    plain = jobs[jobs["view"] == 0].sample(frac=1, random_state=seed).head(TWINS)
+    plain = jobs[jobs["kind"] == "plain"].sample(frac=1, random_state=seed).head(TWINS)
     numbers, other = np.arange(len(plain)), plain["aspect"].where(plain["measured_aspect"] == 1, 1.0)
     aspects = plain["measured_aspect"].mask(numbers < SQUASHED_SHARE * len(plain), other)
-    return plain.assign(view=-(seed * TWINS + 1 + numbers), measured_aspect=aspects)
+    return plain.assign(kind="resaved", seed=seed * TWINS + 1 + numbers, measured_aspect=aspects)
 
 
 def shifts(jobs: pd.DataFrame, values: Floats, measure_all: Callable[[pd.DataFrame], Floats], seed: int) -> Floats:
@@ -54,20 +55,21 @@ def shifts(jobs: pd.DataFrame, values: Floats, measure_all: Callable[[pd.DataFra
     Marks must be drawn, since real ones go with a clinic and so with its share of melanomas.
     """
     twins = twins_of(jobs, seed)
-    marked = jobs.loc[twins.index].assign(view=twins["view"], marked=True)
+    marked = jobs.loc[twins.index].assign(kind="marked", seed=twins["seed"])
     plain = values[twins.index]
     return measure_all(twins) - plain + MARK_SHARE * (measure_all(marked) - plain)
 
 
 def pixels(job: journal.Row) -> Pixels:
-    rgb = square(images.load(job["path"]).pixels)
-    if job["view"] < 0:
-        change = augment.marked if job["marked"] else augment.saved_again
-        rgb = change(rgb, np.random.default_rng(-job["view"]))
-    elif job["view"]:
+    rgb, rng = square(images.load(job["path"]).pixels), np.random.default_rng(job["seed"])
+    if job["kind"] == "resaved":
+        rgb = augment.saved_again(rgb, rng)
+    elif job["kind"] == "marked":
+        rgb = augment.marked(rgb, rng)
+    elif job["kind"] == "view":
         drawn = datasets.read_mask(job["mask"]) if job["mask"] else segment.outline(rgb)
         mask = cv2.resize(drawn.astype(np.uint8) * 255, (SIDE, SIDE))
-        rgb, _ = augment.view(rgb, mask, job["aspect"], np.random.default_rng(job["view"]))
+        rgb, _ = augment.view(rgb, mask, job["aspect"], rng)
     return rgb
 
 
@@ -77,7 +79,7 @@ def _stored(measure: Callable[[journal.Row], Any], job: journal.Row) -> list[jou
 
 def collect(jobs: pd.DataFrame, measure: Callable[[journal.Row], Any], method: bytes, stem: Path) -> Floats:
     """Each job's values. The journal's name covers the jobs and `method`, so that none is read stale."""
-    listed = jobs[["image", "view", "measured_aspect", "marked"]].to_csv().encode()
+    listed = jobs[["image", "kind", "seed", "measured_aspect"]].to_csv().encode()
     key = hashlib.sha256(method + listed).hexdigest()[:12]
     numbered = jobs.assign(image=jobs.index.astype(str))  # an image can have several views
     measured = journal.collect(Path(f"{stem}-{key}.jsonl"), partial(_stored, measure), numbered)
@@ -86,7 +88,7 @@ def collect(jobs: pd.DataFrame, measure: Callable[[journal.Row], Any], method: b
 
 def emphasis(jobs: pd.DataFrame) -> Floats:
     """Each row's weight: rare classes more, and views as large a share of every class, so no artefact tells a class."""
-    is_view = jobs["view"] > 0
+    is_view = jobs["kind"] == "view"
     rows = jobs.groupby(["label", is_view])["label"].transform("size")
     images_in_class = jobs["label"].map(jobs.loc[~is_view, "label"].value_counts())
     weights = images_in_class**0.5 * np.where(is_view, VIEW_SHARE, 1 - VIEW_SHARE) / rows
