@@ -8,6 +8,7 @@ from typing import Any, Literal
 
 from dermapp import features, images, predict, screening, segment, store
 from dermapp.errors import RefusedImage, UnreadableImage
+from dermapp.field import Field
 from dermapp.images import Mask, Picture, Pixels
 from dermapp.inputs import Frame
 from dermapp.predict import Prediction, Verdict
@@ -31,6 +32,11 @@ class Reading:
     @property
     def pixels(self) -> Pixels:
         return self.frame.rgb
+
+    @property
+    def in_view(self) -> Pixels:
+        """`pixels` without their margin."""
+        return self.frame.field.cut(self.pixels)
 
     @cached_property
     def cnn(self) -> Prediction:
@@ -104,8 +110,9 @@ class Analysis:
         }
         if self.reading is None or self.verdict is None:
             return result
-        abcd = self.reading.measurements.abcd
+        abcd, view = self.reading.measurements.abcd, self.reading.frame.field
         return result | {
+            "field_of_view": [round(length * self.reading.picture.shrink) for length in (*view.origin, *view.size)],
             "verdict": {"text": self.verdict.sentence, **vars(self.verdict)},
             "steps": list(self.reading.pipeline.steps),
             "predictions": {
@@ -133,7 +140,9 @@ class Analysis:
 
 
 def read(picture: Picture, pipeline: Pipeline) -> Reading:
-    return Reading(picture, pipeline, Frame(pipeline(picture.pixels)))
+    """The steps run on the field of view alone, so that a margin has no say in them."""
+    view = Field.of(picture.pixels)
+    return Reading(picture, pipeline, Frame(view.changed(picture.pixels, pipeline), view))
 
 
 def _after(untouched: Reading, pipeline: Pipeline) -> Reading:

@@ -33,6 +33,18 @@ def ring(rgb: Pixels, rng: Generator, smallest: float = 0.85) -> tuple[Pixels, M
     return _paint(rgb, cover * 255, rng.uniform(0, 22) + rng.uniform(0, 8, 3)), beyond < 0
 
 
+def margin(rgb: Pixels, share: float, colour: tuple[int, int, int]) -> Pixels:
+    """A flat margin on every side, as in a slide or an export. Each is `share` of the picture's side."""
+    down, across = (round(share * side) for side in rgb.shape[:2])
+    return cv2.copyMakeBorder(rgb, down, down, across, across, cv2.BORDER_CONSTANT, value=colour)
+
+
+def oval(rgb: Pixels, colour: tuple[int, int, int]) -> Pixels:
+    """The largest oval of the picture, on a flat colour."""
+    x, y = (np.linspace(-1, 1, side, dtype=np.float32) for side in rgb.shape[1::-1])
+    return _paint(rgb, np.clip((np.hypot(x, y[:, None]) - 1) / 0.01 + 0.5, 0, 1) * 255, np.array(colour))
+
+
 def ruler(rgb: Pixels, rng: Generator) -> Pixels:
     """A scale of tick marks, near one side of the frame."""
     size = np.array(rgb.shape[1::-1])

@@ -6,6 +6,7 @@ import cv2
 import numpy as np
 
 from dermapp.classes import CLASSES
+from dermapp.field import Field
 from dermapp.images import Floats, Mask, Pixels
 from dermapp.overlays import ramp
 
@@ -20,17 +21,17 @@ class GradCam:
 
     network: str
     evidence: Floats  # rows × columns × classes
+    field: Field  # the part of the image that the cells cover
 
-    def heat(self, label: str, shape: tuple[int, ...]) -> Floats:
-        """A class's map at an image's size, from 0 to 1. All zero where nothing speaks for the class."""
-        coarse = np.maximum(self.evidence[..., CLASSES.index(label)], 0)
-        heat = cv2.resize(coarse, (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR)
+    def heat(self, label: str, interpolation: int = cv2.INTER_LINEAR) -> Floats:
+        """A class's map over the image, from 0 to 1. All zero where nothing speaks for the class."""
+        heat = self.field.spread(np.maximum(self.evidence[..., CLASSES.index(label)], 0), interpolation)
         return heat / heat.max() if heat.any() else heat
 
     def share_inside(self, label: str, mask: Mask) -> float | None:
         """The share of the heat that lies on the lesion, or None if there is no heat."""
-        heat = self.heat(label, mask.shape)
+        heat = self.heat(label)
         return float(heat[mask].sum() / heat.sum()) if heat.any() else None
 
     def overlay(self, rgb: Pixels, label: str, opacity: float = 0.5) -> Pixels:
-        return cv2.addWeighted(ramp(self.heat(label, rgb.shape)), opacity, rgb, 1 - opacity, 0)
+        return cv2.addWeighted(ramp(self.heat(label)), opacity, rgb, 1 - opacity, 0)

@@ -180,6 +180,23 @@ def stability() -> Table:
     return Table("Stability", method, rows)
 
 
+def framing() -> Table:
+    flag, rows = _flag_column(), []
+    for name, group in _changed(["white margin", "oval on white", "small field on black", "underexposed"]):
+        cells = {
+            "Flag flips": metrics.share(group[flag] != group[f"{flag}_before"], group["lesion"]),
+            "Cancers flagged": _share(group[group["label"].isin(CANCERS)], flag, 1),
+            "Benign cleared": _share(group[~group["label"].isin(CANCERS)], flag, 0),
+            "Refused": _share(group, "status", "refused"),
+        }
+        rows.append(Row(name, "stability", cells))
+    method = (
+        "The verdict on a seeded sample, changed by drawing and saved at JPEG quality 95. An oval hides the picture's "
+        "corners, the small field fills a third of the frame, and underexposure is to 45%. A refusal counts as a flip."
+    )
+    return Table("Margins, small fields and dim light", method, rows)
+
+
 def forms() -> Table:
     model, rows = store.manifest()["verdict_model"], []
     table = scores.read("forms").merge(scores.read("ph2"), on="image", suffixes=("", "_before"))
@@ -326,6 +343,7 @@ TABLES = (
     subgroups,
     toggles,
     stability,
+    framing,
     forms,
     artefacts,
     deletion,

@@ -96,6 +96,12 @@ def fit(pixels: Pixels, side: int) -> Pixels:
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
 
 
+def brightest(rgb: Pixels) -> Pixels:
+    """Each pixel's highest channel, which is low only where there is no light."""
+    red, green, blue = cv2.split(rgb)
+    return cv2.max(cv2.max(red, green), blue)
+
+
 def _check_bytes(count: int) -> None:
     if count == 0:
         raise UnreadableImage("The file is empty.")

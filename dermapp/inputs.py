@@ -7,10 +7,13 @@ from functools import cached_property
 import cv2
 import numpy as np
 
+from dermapp.field import Field
 from dermapp.images import Floats, Pixels
-from dermapp.preprocess import shades_of_gray
+from dermapp.preprocess import light, shades_of_gray
 
 SIDE = 224
+#: The level that a dim picture is lifted to, which nearly all training images reach, and the most it is lifted by.
+_DIMMEST, _MOST_GAIN = 135, 3
 _Network = Callable[[Pixels], list[Floats]]
 #: In half pixels from the centre, so that every sum is exact.
 _OFFSETS = 2 * np.arange(SIDE, dtype=np.int64) - (SIDE - 1)
@@ -22,6 +25,12 @@ def square(rgb: Pixels) -> Pixels:
     """The whole frame, squashed to `SIDE` × `SIDE`, as the training copies were made."""
     shrinking = min(rgb.shape[:2]) >= SIDE
     return cv2.resize(rgb, (SIDE, SIDE), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
+
+
+def lifted(squared: Pixels) -> Pixels:
+    """An underexposed picture, brightened as far as the dimmest that the models learnt from."""
+    gain = _DIMMEST / np.sqrt(np.mean(light(squared) ** 2))
+    return cv2.convertScaleAbs(squared, alpha=min(gain, _MOST_GAIN)) if gain > 1 else squared
 
 
 def network_input(squared: Pixels) -> Pixels:
@@ -69,9 +78,10 @@ class Pose:
 class Frame:
     """An image with the forms of it that the models read, so that the stages of an analysis make each one once."""
 
-    def __init__(self, rgb: Pixels) -> None:
+    def __init__(self, rgb: Pixels, field: Field | None = None) -> None:
         self.rgb = rgb
-        squared = square(rgb)
+        self.field = field or Field.of(rgb)  # the models read this part alone
+        squared = lifted(square(self.field.cut(rgb)))
         self.pose = Pose.of(squared)  # to undo on whatever is computed from `posed`
         self.posed = self.pose.apply(squared)
         self._answers: dict[_Network, list[Floats]] = {}
@@ -80,11 +90,15 @@ class Frame:
     def of(cls, image: "Pixels | Frame") -> "Frame":
         return image if isinstance(image, Frame) else cls(image)
 
+    def whole(self) -> "Frame":
+        """The same image with its margins."""
+        return Frame(self.rgb, Field.whole(self.rgb.shape))
+
     @cached_property
-    def _network_input(self) -> Pixels:
+    def network_input(self) -> Pixels:
         return network_input(self.posed)
 
     def through(self, network: _Network) -> list[Floats]:
         if network not in self._answers:
-            self._answers[network] = network(self._network_input)
+            self._answers[network] = network(self.network_input)
         return self._answers[network]

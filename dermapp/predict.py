@@ -75,7 +75,8 @@ class Outputs(NamedTuple):
 def run_networks(rgb: Pixels | Frame, networks: list[dict[str, Any]]) -> Outputs:
     frame = Frame.of(rgb)
     logits, means, evidence = zip(*(frame.through(runtime.network(each["file"])) for each in networks), strict=True)
-    maps = (GradCam(each["title"], frame.pose.undo(cells)) for each, cells in zip(networks, evidence, strict=True))
+    titles, upright = (each["title"] for each in networks), map(frame.pose.undo, evidence)
+    maps = (GradCam(title, cells, frame.field) for title, cells in zip(titles, upright, strict=True))
     embedding = np.concatenate([part / np.linalg.norm(part) for part in means]) / np.sqrt(len(means))
     return Outputs(np.stack(logits), tuple(maps), embedding)
 

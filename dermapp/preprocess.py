@@ -10,9 +10,10 @@ import cv2
 import numpy as np
 
 from dermapp.errors import DermappError
-from dermapp.images import WORKING_SIDE, Mask, Pixels
+from dermapp.images import WORKING_SIDE, Floats, Mask, Pixels
 
 MAX_SIGMA = 15.0
+_LEVELS = np.arange(256.0)
 
 
 def _scale(rgb: Pixels) -> float:
@@ -58,13 +59,17 @@ def remove_hair(rgb: Pixels) -> Pixels:
     return result
 
 
-def shades_of_gray(rgb: Pixels, p: int = 6) -> Pixels:
-    """Cancel the light's colour, estimated as each channel's p-norm (Finlayson and Trezzi 2004)."""
-    levels = np.arange(256.0)
+def light(rgb: Pixels, p: int = 6) -> Floats:
+    """The light's colour, estimated as each channel's p-norm (Finlayson and Trezzi 2004)."""
     counts = np.stack([cv2.calcHist([rgb], [channel], None, [256], [0, 256]).ravel() for channel in range(3)])
-    light = np.maximum((counts @ levels**p / counts[0].sum()) ** (1 / p), 1)
-    gain = np.linalg.norm(light) / (light * np.sqrt(3))
-    return cv2.LUT(rgb, np.clip(np.rint(levels[:, None, None] * gain), 0, 255).astype(np.uint8))
+    return np.maximum((counts @ _LEVELS**p / counts[0].sum()) ** (1 / p), 1)
+
+
+def shades_of_gray(rgb: Pixels, p: int = 6) -> Pixels:
+    """Cancel the light's colour."""
+    colour = light(rgb, p)
+    gain = np.linalg.norm(colour) / (colour * np.sqrt(3))
+    return cv2.LUT(rgb, np.clip(np.rint(_LEVELS[:, None, None] * gain), 0, 255).astype(np.uint8))
 
 
 def equalize(rgb: Pixels, clahe: bool = False) -> Pixels:

@@ -12,11 +12,11 @@ import safetensors.numpy
 
 from dermapp import runtime, segment, store
 from dermapp.errors import RefusedImage
+from dermapp.field import MIN_SIDE
 from dermapp.images import Floats, Pixels
 from dermapp.inputs import Frame
 
 NETWORK_FILE, HEADS_FILE = "screen.tflite", "screen.safetensors"
-MIN_SIDE = 96
 TOO_SMALL = f"The image is too small to judge: each side needs at least {MIN_SIDE} pixels."
 BLANK = "The image is blank, or nearly so."
 GREYSCALE = "The image is greyscale, and the models need a colour dermoscopy image."
@@ -75,8 +75,15 @@ class Heads:
         """The warnings for one image. Raises `RefusedImage` with the clearest fault."""
         *faults, clinical = self.scores(features) - self.thresholds
         if max(faults) > 0:
-            raise RefusedImage(FAULTS[HEADS[np.argmax(faults)]])
+            fault = HEADS[np.argmax(faults)]
+            if fault == "bare_skin":  # any even grain scores high as that
+                self.check_skin(features)
+            raise RefusedImage(FAULTS[fault])
         return (CLINICAL,) if clinical > 0 else ()
+
+    def check_skin(self, features: Floats) -> None:
+        if (self.scores(features) > self.thresholds)[HEADS.index("not_skin")]:
+            raise RefusedImage(FAULTS["not_skin"])
 
 
 def screen(rgb: Pixels | Frame) -> tuple[str, ...]:
@@ -84,8 +91,11 @@ def screen(rgb: Pixels | Frame) -> tuple[str, ...]:
     frame = Frame.of(rgb)
     check_rules(frame)
     heads = _heads(store.model_version())
-    features = describe(frame, runtime.network(NETWORK_FILE))
+    network = runtime.network(NETWORK_FILE)
+    features = describe(frame, network)
     warnings = heads.judge(features)
+    if not frame.field.is_whole:  # the margins can hold all that tells a screenshot from the picture in it
+        heads.check_skin(describe(frame.whole(), network))
     maybe_bare = heads.scores(features)[HEADS.index("bare_skin")] > _MAYBE_BARE
     if maybe_bare and segment.probability(frame).max() < _SURE_OF_A_LESION:
         raise RefusedImage(FAULTS["bare_skin"])

@@ -9,7 +9,7 @@ from dermapp.inputs import Frame
 
 
 def probability(frame: Frame) -> Floats:
-    """How likely each part of the frame is to be lesion, on a small square grid."""
+    """How likely each part of the field is to be lesion, on a small square grid."""
     (logits,) = frame.through(runtime.network(store.manifest()["outline"]["file"]))
     return 0.5 + 0.5 * np.tanh(frame.pose.undo(logits[..., 0]) / 2)
 
@@ -33,4 +33,4 @@ def to_mask(chances: Floats, shape: tuple[int, ...]) -> Mask:
 
 def outline(rgb: Pixels | Frame) -> Mask:
     frame = Frame.of(rgb)
-    return to_mask(probability(frame), frame.rgb.shape)
+    return frame.field.paste(to_mask(probability(frame), frame.field.size[::-1]))

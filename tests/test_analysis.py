@@ -82,7 +82,7 @@ def test_turning_and_mirroring_turn_the_outline_and_map_and_keep_the_answer(resu
     for name, prediction in result.predictions.items():
         assert moved.predictions[name].probabilities == pytest.approx(prediction.probabilities, abs=0.01)
     assert (moved.reading.mask != move(result.reading.mask)).mean() < 0.002
-    maps = [one.predictions["cnn"].gradcams[0].heat("MEL", one.reading.mask.shape) for one in (result, moved)]
+    maps = [one.predictions["cnn"].gradcams[0].heat("MEL") for one in (result, moved)]
     np.testing.assert_allclose(move(maps[0]), maps[1], atol=0.02)
 
 

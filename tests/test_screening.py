@@ -47,15 +47,15 @@ def test_what_is_not_skin_is_refused(draw):
     assert reason(draw(np.random.default_rng(7))) == screening.FAULTS["not_skin"]
 
 
-def test_a_screenshot_is_refused(lesion):
-    assert reason(drawn.page(np.random.default_rng(7), lesion)) == screening.FAULTS["not_skin"]
+@pytest.mark.parametrize("seed", [7, 51])  # inside its margins, the second passes for dermoscopy
+def test_a_screenshot_is_refused(lesion, seed):
+    assert reason(drawn.page(np.random.default_rng(seed), lesion)) == screening.FAULTS["not_skin"]
 
 
 @pytest.mark.parametrize("seed", range(5))
 def test_noise_is_refused(seed):
-    """Shrunk, noise is an even grain, so it can pass for bare skin."""
     noise = np.random.default_rng(seed).integers(0, 256, (450, 600, 3), np.uint8)
-    assert reason(noise) in (screening.FAULTS["not_skin"], screening.FAULTS["bare_skin"])
+    assert reason(noise) == screening.FAULTS["not_skin"]
 
 
 def test_turns_and_mirrors_are_described_alike(lesion):
@@ -81,6 +81,11 @@ def test_a_melanoma_that_overflows_the_frame_is_judged(melanoma):
 
 def test_a_badly_blurred_lesion_is_refused(melanoma):
     assert reason(cv2.GaussianBlur(images.load(melanoma).pixels, (0, 0), 10)) == screening.FAULTS["blurred"]
+
+
+def test_blur_is_named_though_it_is_unlike_skin_too(data):
+    originals = (images.load(data / f"ph2/images/{name}.jpg").pixels for name in ("IMD002", "IMD003", "IMD004"))
+    assert {reason(cv2.GaussianBlur(rgb, (0, 0), 12)) for rgb in originals} == {screening.FAULTS["blurred"]}
 
 
 def test_bare_skin_is_refused(nevus):

@@ -8,7 +8,7 @@ import numpy as np
 
 from dermapp.errors import DermappError
 from dermapp.features.arrays import percentiles, thinned, topped_up, typical
-from dermapp.images import Floats, Mask, Pixels
+from dermapp.images import Floats, Mask, Pixels, brightest
 from dermapp.inputs import SIDE, Frame
 from dermapp.preprocess import shades_of_gray
 
@@ -28,7 +28,7 @@ class Feature(NamedTuple):
 
 
 class Lesion:
-    """The frame, squashed to `SIDE` × `SIDE` and posed so that turns and mirrors give the same pixels.
+    """The field of view, squashed to `SIDE` × `SIDE` and posed so that turns and mirrors give the same pixels.
 
     Points are (x, y) on that square. Multiplied by `stretch`, they have the frame's true proportions.
     """
@@ -41,27 +41,28 @@ class Lesion:
             raise DermappError(f"Pass a bool mask of shape {rgb.shape[:2]}, not {mask.shape} of {mask.dtype}.")
         if not mask.any():
             raise DermappError("The mask is empty, so there is no lesion to measure.")
-        self.size = np.array(rgb.shape[1::-1])
         frame = Frame.of(image)
-        self.rgb, self.pose = frame.posed, frame.pose
-        true_size = self.size if aspect is None else self.size[1] * np.array([aspect, 1])
+        if not frame.field.cut(mask).any():  # someone drew it there
+            frame = frame.whole()
+        self.rgb, self.pose, self.field = frame.posed, frame.pose, frame.field
+        true_size = np.array(self.field.size) * [1 if aspect is None else aspect * rgb.shape[0] / rgb.shape[1], 1]
         self.stretch = (true_size[::-1] if self.pose.transpose else true_size) / SIDE
-        self.mask = self.pose.apply(_squash(mask))
+        self.mask = self.pose.apply(_squash(self.field.cut(mask)))
 
     def to_image(self, points: Floats) -> Floats:
         """Points on the square, as points on the image that was passed in."""
         points = points[..., ::-1] if self.pose.transpose else points
         points = np.where([self.pose.flip_columns, self.pose.flip_rows], SIDE - 1 - points, points)
-        return (points + 0.5) * self.size / SIDE - 0.5
+        return (points + 0.5) * self.field.size / SIDE - 0.5 + self.field.origin
 
     def to_frame(self, labels: Floats) -> Floats:
-        """A label image on the square, at the size and in the pose of the image that was passed in."""
-        return cv2.resize(self.pose.undo(labels), self.size.tolist(), interpolation=cv2.INTER_NEAREST_EXACT)
+        """A label image on the square, over the image that was passed in. Beyond the field it is −1."""
+        return self.field.spread(self.pose.undo(labels) + 1, cv2.INTER_NEAREST_EXACT) - 1
 
     @cached_property
     def visible(self) -> Mask:
         """All but a dermoscope's ring: the dark areas outside the lesion that reach a corner."""
-        brightness = cv2.max(cv2.max(self.rgb[..., 0], self.rgb[..., 1]), self.rgb[..., 2])
+        brightness = brightest(self.rgb)
         dark = (brightness < int(0.4 * percentiles(brightness[::4, ::4].ravel(), 90)[0])) & ~self.mask
         corners = np.ix_([2, -3], [2, -3])
         if not dark[corners].any():

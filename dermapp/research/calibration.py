@@ -89,7 +89,7 @@ def calibrate(table: pd.DataFrame, work: Path) -> None:
     cnn = {
         "title": " + ".join(network["title"] for network in NETWORKS),
         "networks": NETWORKS,
-        "input": f"the whole frame at {SIDE} × {SIDE}, after Shades of Gray, with smoothed hue",
+        "input": f"the field of view at {SIDE} × {SIDE}, after Shades of Gray, with smoothed hue",
         **fit(networks, truth),
     }
     handcrafted = {

@@ -11,7 +11,6 @@ from dermapp.classes import CLASSES
 from dermapp.images import Floats, Pixels, resave
 from dermapp.inputs import square
 from dermapp.predict import Prediction
-from dermapp.preprocess import Pipeline
 from dermapp.research.journal import Row
 
 HIDDEN_SHARE = 0.2
@@ -48,6 +47,17 @@ def generator(job: Row) -> np.random.Generator:
     return np.random.default_rng(zlib.crc32(job["image"].encode()))
 
 
+def _framed(rgb: Pixels) -> dict[str, Pixels]:
+    black, white = (0, 0, 0), (255, 255, 255)
+    framed = {
+        "white margin": artefacts.margin(rgb, 0.12, white),
+        "oval on white": artefacts.oval(rgb, white),
+        "small field on black": artefacts.margin(artefacts.oval(rgb, black), 0.35, black),
+        "underexposed": cv2.convertScaleAbs(rgb, alpha=0.45),
+    }
+    return {name: resave(pixels, 95) for name, pixels in framed.items()}
+
+
 def stability(job: Row) -> list[Row]:
     """The answers after each change that should not matter. Originals are compared with a 224-pixel copy."""
     rgb, rng = images.load(job["path"], side=4096).pixels, generator(job)
@@ -55,7 +65,7 @@ def stability(job: Row) -> list[Row]:
     if rgb.shape[:2] != square(rgb).shape[:2]:
         changed["224-pixel copy"] = resave(square(rgb), 95)
     else:
-        changed |= {"quarter turn": np.rot90(rgb), "mirror": rgb[:, ::-1]}
+        changed |= {"quarter turn": np.rot90(rgb), "mirror": rgb[:, ::-1]} | _framed(rgb)
         if job["label"] == "NV":
             changed |= {
                 "dark ring": artefacts.ring(rgb, rng)[0],
@@ -73,9 +83,9 @@ def toggles(job: Row) -> list[Row]:
     picture, rows = images.load(job["path"]), []
     seen: dict[bytes, Row] = {}  # hair removal leaves many images as they were
     for name, pipeline in pipelines.named(pipelines.TOGGLES).items():
-        pixels = pipeline(picture.pixels)
-        if (key := pixels.tobytes()) not in seen:
-            predictions = analysis.read(replace(picture, pixels=pixels), Pipeline()).predictions
+        reading = analysis.read(picture, pipeline)
+        if (key := reading.pixels.tobytes()) not in seen:
+            predictions = reading.predictions
             seen[key] = {f"{model}_MEL": prediction.probabilities["MEL"] for model, prediction in predictions.items()}
         rows.append({"steps": name} | seen[key])
     return rows
@@ -97,7 +107,7 @@ def deletion(job: Row) -> list[Row]:
         row = {"network": network["title"], "whole": float(predict.softmax(logits)[top])}
         control = replace(gradcam, evidence=rng.random(gradcam.evidence.shape))
         for name, maps in (("gradcam", gradcam), ("random", control)):
-            (after,), *_ = predict.run_networks(_hidden(rgb, maps.heat(CLASSES[top], rgb.shape)), [network])
+            (after,), *_ = predict.run_networks(_hidden(rgb, maps.heat(CLASSES[top])), [network])
             row[name] = float(predict.softmax(after)[top])
         rows.append(row)
     return rows

@@ -8,6 +8,7 @@ import streamlit as st
 from dermapp import outlines, overlays
 from dermapp.cases import FIELD_WIDTHS, Case
 from dermapp.errors import DermappError
+from dermapp.field import Field
 from dermapp.images import Floats
 from dermapp.papers import homology
 from dermapp.ui import canvas
@@ -56,6 +57,11 @@ def field_width(opened: Opened) -> None:
 
 def draw(shown: Shown) -> None:
     opened, mask = shown.opened, shown.untouched.mask
+
+    def by_homology(case: Case) -> Case:
+        field = Field.of(case.picture.pixels)
+        return replace(case, outline=field.paste(homology.outline(field.cut(case.picture.pixels))))
+
     picture, controls = st.columns([3, 2], gap="medium")
     with controls:
         tool = st.radio("Tool", list(_TOOLS), key="tool", persist_state="session")
@@ -71,7 +77,7 @@ def draw(shown: Shown) -> None:
             st.button(
                 "Use the homology outline",
                 on_click=_edit,
-                args=(opened, lambda case: replace(case, outline=homology.outline(case.picture.pixels))),
+                args=(opened, by_homology),
                 help="The outline of the ABCD-against-Inception paper, by persistent homology.",
             )
         if error := st.session_state.pop("edit-error", None):

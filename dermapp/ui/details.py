@@ -6,10 +6,11 @@ from html import escape
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from dermapp import classical, inputs
+from dermapp import classical
 from dermapp.analysis import Analysis
 from dermapp.classes import NAMES
 from dermapp.features import FEATURES
+from dermapp.inputs import SIDE
 from dermapp.ui import charts, correct, heatmap, markup, neighbours, record, stolz
 from dermapp.ui.shown import Shown
 from dermapp.ui.state import Opened
@@ -39,8 +40,8 @@ def _before_and_after(shown: Shown) -> None:
         )
     else:
         st.caption("Turn on a preprocessing step in the sidebar to compare its result here.")
-    built_in = f"After any toggles: squashed to {inputs.SIDE} × {inputs.SIDE}, colour constancy, smoothed hue."
-    read = inputs.network_input(inputs.square(shown.reading.pixels))
+    built_in = f"After any toggles: the field of view, squashed to {SIDE} × {SIDE}, colour constancy, smoothed hue."
+    read = shown.reading.frame.pose.undo(shown.reading.frame.network_input)
     figures.append(markup.figure(read, "The networks' input", built_in, "What the networks read"))
     st.html(markup.gallery(*figures, kind="strip"))
 

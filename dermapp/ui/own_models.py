@@ -11,8 +11,9 @@ INTERVALS = "Brackets hold 95% intervals, by lesion. Every figure is computed fr
 
 
 def _tables(*keys: str) -> None:
-    for key in keys:
-        st.html(markup.figures(benchmarks.own_tables()[key]))
+    for table in map(benchmarks.own_tables().get, keys):
+        if table and table.rows:  # a user's own models may have been measured before this table was
+            st.html(markup.figures(table))
     st.caption(INTERVALS)
 
 
@@ -54,7 +55,7 @@ def _explore() -> None:
 
 
 def show_robustness() -> None:
-    _tables("stability", "forms", "artefacts", "toggles", "subgroups")
+    _tables("stability", "framing", "forms", "artefacts", "toggles", "subgroups")
 
 
 def show_other_stages() -> None:

@@ -30,9 +30,9 @@ def _class_map(rgb: Pixels, mask: Mask) -> str:
 
 
 def _homology(shown: Shown) -> str:
-    rgb = shown.reading.pixels
+    rgb, mask = shown.reading.in_view, shown.reading.frame.field.cut(shown.reading.mask)
     try:
-        both = overlays.outline(overlays.outline(rgb, shown.reading.mask), homology.outline(rgb), dashed=True)
+        both = overlays.outline(overlays.outline(rgb, mask), homology.outline(rgb), dashed=True)
     except RefusedImage as refusal:
         return markup.note("warning", "!", f"{refusal} The model read the whole frame.")
     return markup.figure(both, "Two outlines", "Dashed: by homology. Solid: the one in use.", "Its outline")
@@ -44,8 +44,8 @@ def draw(shown: Shown) -> None:
     paper = answer.selectbox("Paper", tables.PAPERS, format_func=titles.__getitem__, key="paper-model")
     model = served.MODELS[paper]
     file = f"{paper}/{model.experiment}.isic2018.csv"
-    shares = model.shares(shown.reading.pixels)
-    before = model.shares(shown.untouched.pixels) if shown.toggled else shares
+    shares = model.shares(shown.reading.in_view)
+    before = model.shares(shown.untouched.in_view) if shown.toggled else shares
     rows = "".join(
         markup.bar(term(served.CLASS_NAMES[name], name), share, share == max(shares.values()), percent(share), moved)
         for name, share in shares.items()
@@ -66,6 +66,6 @@ def draw(shown: Shown) -> None:
         "moves the verdict."
     )
     if paper == "pixel-staging":
-        picture.html(_class_map(shown.reading.pixels, shown.reading.mask))
+        picture.html(_class_map(shown.reading.in_view, shown.reading.frame.field.cut(shown.reading.mask)))
     elif paper == "abcd-vs-inception":
         picture.html(_homology(shown))

@@ -60,7 +60,8 @@ def _judged(shown: Shown, warnings_html: str) -> str:
         overlays.outline(reading.pixels, reading.mask),
         "The image, with the lesion's outline",
         f"<b>{'Toggled' if shown.toggled else 'Untouched'}</b> image, with "
-        + ("the lesion's outline." if shown.opened.case.outline is None else "<b>your</b> outline."),
+        + ("the lesion's outline." if shown.opened.case.outline is None else "<b>your</b> outline.")
+        + ("" if reading.frame.field.is_whole else " The blank surround is not read."),
     )
     models = "".join(
         _model(name, reading.predictions[name], shown.untouched.predictions[name] if shown.toggled else None)

@@ -57,7 +57,7 @@ def lbp() -> None:
     first, second, third = st.columns([3, 2.2, 4], gap="medium")
     with first:
         st.markdown("**1. Click a pixel**")
-        marked = overlays.cross(shown.untouched.pixels, (point + 0.5) / SIDE * shown.untouched.mask.shape[::-1])
+        marked = overlays.cross(shown.untouched.in_view, (point + 0.5) / SIDE * shown.untouched.frame.field.size)
 
         def choose(at: Floats) -> None:
             st.session_state[key] = np.minimum(at[0] * SIDE, SIDE - 1).astype(int)
@@ -120,7 +120,7 @@ def gradcam() -> None:
             "each cell into evidence for it or against it. Their mean, plus a constant, is the class's score."
         )
     second.markdown("**2. Keep what speaks for it**")
-    cells = cv2.resize(maps.heat(label, evidence.shape), rgb.shape[1::-1], interpolation=cv2.INTER_NEAREST)
+    cells = maps.heat(label, cv2.INTER_NEAREST)
     caption = "Negative cells become 0, and the highest becomes yellow, however weak it is."
     second.html(markup.figure(overlays.ramp(cells), "The positive evidence", caption))
     third.markdown("**3. Smooth it over the image**")

@@ -18,6 +18,7 @@ from dermapp.classes import CLASSES
 from dermapp.commands import train
 from dermapp.errors import DermappError
 from dermapp.explain import GradCam
+from dermapp.field import Field
 from dermapp.research import convnext, distillation, export, fitting, network_stages, networks, recipes
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (224, 224, 3), np.uint8)
@@ -53,7 +54,8 @@ def test_the_export_matches_keras_and_its_gradcam_matches_gradient_tape(name):
     np.testing.assert_allclose(logits, expected[0], atol=0.01)
     for label, score in zip(CLASSES, scores, strict=True):
         heat = np.maximum(features[0].numpy() @ tape.gradient(score, features)[0].numpy().mean(axis=(0, 1)), 0)
-        np.testing.assert_allclose(GradCam(name, evidence).heat(label, heat.shape), heat / (heat.max() or 1), atol=0.02)
+        gradcam = GradCam(name, evidence, Field.whole(heat.shape))
+        np.testing.assert_allclose(gradcam.heat(label), heat / (heat.max() or 1), atol=0.02)
 
 
 @pytest.fixture

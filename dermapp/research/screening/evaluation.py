@@ -15,6 +15,7 @@ from tqdm import tqdm
 
 from dermapp import datasets, images, scores, screening
 from dermapp.errors import DermappError
+from dermapp.field import MIN_SIDE
 from dermapp.images import Pixels
 from dermapp.research import augment
 from dermapp.research.screening import alter, drawn, outcomes
@@ -86,7 +87,7 @@ def _from_ph2() -> Iterator[Probe]:
         if index % 2 == 0:
             blurred = alter.blurred(images.fit(rgb, images.WORKING_SIDE), rng)
             yield Probe(f"{row.image} blurred", "blurred", "PH2", row.image, images.resave(blurred, 92))
-        skin = augment.bare_skin(rgb, datasets.read_mask(row.mask).astype(np.uint8), rng, screening.MIN_SIDE)
+        skin = augment.bare_skin(rgb, datasets.read_mask(row.mask).astype(np.uint8), rng, MIN_SIDE)
         if skin is not None:
             yield Probe(f"{row.image} skin", "bare_skin", "PH2", row.image, skin)
 
