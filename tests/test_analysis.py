@@ -25,9 +25,9 @@ def test_a_dark_ring_does_not_push_nevi_towards_melanoma(data):
         chance = dermapp.analyze(rgb).verdict.probabilities["melanoma"]
         return np.log(chance / (1 - chance))
 
-    nevi = splits.development().query("split == 'validation' and label == 'NV'").sample(24, random_state=0)
+    nevi = splits.development().query("split == 'validation' and label == 'NV'").sample(40, random_state=0)
     rng, pictures = np.random.default_rng(0), [images.load(path).pixels for path in nevi["path"]]
-    assert np.mean([log_odds(artefacts.ring(rgb, rng)[0]) - log_odds(rgb) for rgb in pictures]) < 0.25
+    assert np.mean([log_odds(artefacts.ring(rgb, rng)[0]) - log_odds(rgb) for rgb in pictures]) < 0.14
 
 
 def test_each_model_answers_over_seven_classes(result):
