@@ -8,6 +8,7 @@ import pandas as pd
 
 from dermapp import metrics, scores, store
 from dermapp.benchmarks import Figure, Row, Table, model_columns
+from dermapp.change import NOISE
 from dermapp.classes import CANCERS, CLASSES, CONCERNS, NAMES
 from dermapp.datasets import PH2_COLORS
 from dermapp.scores import SETS, judged
@@ -330,7 +331,7 @@ def visits() -> Table:
     method = (
         "A seeded sample of PH2. The second visit is the same photo with synthetic growth in area, turned, zoomed, "
         "relit and re-saved, and its scale is off by 2% (SD). Real visits differ more. For a lesion that runs off "
-        "the frame, area is measured only if it was whole before and its visible part has grown by 15%."
+        f"the frame, area is measured only if it was whole before and its visible part has grown by {NOISE:.0%}."
     )
     return Table("Two visits", method, rows)
 
