@@ -18,6 +18,7 @@ def test_a_twin_is_its_own_image_and_some_change_their_proportions(data):
     jobs = views.plan(splits.development(), 0)
     twins = views.twins_of(jobs, 0)
     originals = jobs.loc[twins.index]
+    assert set(twins["kind"]) == {"resaved"}
     assert set(originals["kind"]) == {"plain"} and twins["seed"].is_unique and twins["image"].equals(originals["image"])
     changed = twins["measured_aspect"] != originals["measured_aspect"]
     assert changed.mean() == pytest.approx(views.SQUASHED_SHARE, abs=0.02)
