@@ -16,31 +16,42 @@ import pandas as pd
 from numpy.random import Generator
 from tqdm import tqdm
 
-from dermapp import datasets, images
+from dermapp import __version__, datasets, images
 from dermapp.classes import CLASSES
 from dermapp.images import Floats, Pixels
-from dermapp.inputs import SIDE, Pose, network_input, square
+from dermapp.inputs import SIDE, Frame, Pose, network_input, square
 from dermapp.research import augment
 from dermapp.research.screening import alter
 
 #: A classifier sees this share of its images only turned or mirrored, with their true shape, size and colour.
 _PLAIN_SHARE = 0.4
+_SQUARE = np.dtype([("pixels", np.uint8, (SIDE, SIDE, 4)), ("aspect", float)])
 
 
 def squares(table: pd.DataFrame, work: Path) -> Path:
-    """Decode every image once into an array file: RGB, then the mask (empty where there is none)."""
-    path = work / f"squares-{pd.util.hash_pandas_object(table[['image', 'path']]).to_numpy().sum():x}.npy"
+    """Decode every image once into an array file, as the models will be served it.
+
+    `pixels` holds RGB and then the mask, which is empty where there is none. `aspect` is the field of view's.
+    """
+    listed = pd.util.hash_pandas_object(table[["image", "path", "aspect"]]).to_numpy().sum()
+    path = work / f"squares-{listed:x}-{__version__}.npy"
     if not path.exists():
         work.mkdir(parents=True, exist_ok=True)
         partial = path.with_suffix(f".{os.getpid()}.partial")
-        array = np.lib.format.open_memmap(partial, "w+", np.uint8, (len(table), SIDE, SIDE, 4))
+        array = np.lib.format.open_memmap(partial, "w+", _SQUARE, (len(table),))
 
-        def decode(index: int, image: str, mask: str | None) -> None:
-            array[index, ..., :3] = square(images.load(image).pixels)
-            array[index, ..., 3] = square(datasets.read_mask(mask).astype(np.uint8) * 255) if mask else 0
+        def decode(index: int, image: str, mask: str | None, aspect: float) -> None:
+            frame = Frame(images.load(image).pixels)
+            field, pixels = frame.field, array["pixels"][index]
+            pixels[..., :3] = frame.pose.undo(frame.posed)
+            if mask:
+                drawn = datasets.read_mask(mask).astype(np.uint8) * 255
+                pixels[..., 3] = square(field.cut(cv2.resize(drawn, field.shape[::-1], interpolation=cv2.INTER_AREA)))
+            across, down = np.divide(field.size, field.shape[::-1])
+            array["aspect"][index] = aspect * across / down
 
         with ThreadPoolExecutor(os.cpu_count()) as pool:
-            list(tqdm(pool.map(decode, count(), table["path"], table["mask"]), "Decoding", len(table)))
+            list(tqdm(pool.map(decode, count(), table["path"], table["mask"], table["aspect"]), "Decoding", len(table)))
         partial.replace(path)
     return path
 
@@ -61,7 +72,6 @@ class Feed:
     squares: Path
     weights: Floats
     labels: Floats
-    aspects: Floats
     batch_size: int
     seed: int
     outlines: bool = False
@@ -69,11 +79,12 @@ class Feed:
     twins: int = 0  # so many of a batch's last images are its first ones again, as another program might save them
 
     def _example(self, array: Pixels, rng: Generator, index: int) -> tuple[Pixels, Floats]:
-        rgb, mask = np.ascontiguousarray(array[index, ..., :3]), np.ascontiguousarray(array[index, ..., 3])
+        pixels, aspect = array[index]
+        rgb, mask = np.ascontiguousarray(pixels[..., :3]), np.ascontiguousarray(pixels[..., 3])
         if self.outlines:
             rgb, mask = _lesion_or_skin(rgb, mask, rng)
         if self.outlines or rng.random() > _PLAIN_SHARE:
-            rgb, mask = augment.view(rgb, mask, self.aspects[index], rng)
+            rgb, mask = augment.view(rgb, mask, aspect, rng)
         else:
             rgb = Pose(*(rng.random(3) < 0.5)).apply(rgb)
         target = (

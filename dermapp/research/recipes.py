@@ -32,9 +32,8 @@ class Run:
 
     def feed(self, weights: pd.Series, **options: Any) -> batches.Feed:
         drawn = weights.reindex(self.table.index, fill_value=0).to_numpy()
-        labels, aspects = splits.labels(self.table), self.table["aspect"].to_numpy()
-        squares = batches.squares(self.table, self.work)
-        return batches.Feed(squares, drawn / drawn.sum(), labels, aspects, self.batch_size, self.seed, **options)
+        squares, labels = batches.squares(self.table, self.work), splits.labels(self.table)
+        return batches.Feed(squares, drawn / drawn.sum(), labels, self.batch_size, self.seed, **options)
 
     @property
     def train(self) -> pd.DataFrame:
