@@ -38,6 +38,10 @@ class Reading:
         """`pixels` without their margin."""
         return self.frame.field.cut(self.pixels)
 
+    @property
+    def mask_in_view(self) -> Mask:
+        return self.frame.field.cut(self.mask)
+
     @cached_property
     def cnn(self) -> Prediction:
         return predict.from_pixels(self.frame)
@@ -139,14 +143,16 @@ class Analysis:
         }
 
 
-def read(picture: Picture, pipeline: Pipeline) -> Reading:
+def read(picture: Picture, pipeline: Pipeline, view: Field | None = None) -> Reading:
     """The steps run on the field of view alone, so that a margin has no say in them."""
-    view = Field.of(picture.pixels)
+    view = view or Field.of(picture.pixels)
     return Reading(picture, pipeline, Frame(view.changed(picture.pixels, pipeline), view))
 
 
 def _after(untouched: Reading, pipeline: Pipeline) -> Reading:
-    return replace(read(untouched.picture, pipeline), drawn=untouched.drawn) if pipeline.steps else untouched
+    if not pipeline.steps:
+        return untouched
+    return replace(read(untouched.picture, pipeline, untouched.frame.field), drawn=untouched.drawn)
 
 
 def analyze(

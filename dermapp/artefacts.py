@@ -22,6 +22,11 @@ def _unit(angle: float | Floats) -> Floats:
     return np.stack([np.cos(angle), np.sin(angle)], axis=-1)
 
 
+def _outside(beyond: Floats, softness: float) -> Floats:
+    """The cover of everything past an edge, from each pixel's distance `beyond` it."""
+    return np.clip(beyond / softness + 0.5, 0, 1) * 255
+
+
 def ring(rgb: Pixels, rng: Generator, smallest: float = 0.85) -> tuple[Pixels, Mask]:
     """A dermoscope's dark ring, and the field that stays visible. A radius of 1 touches the frame's sides."""
     height, width = rgb.shape[:2]
@@ -29,8 +34,8 @@ def ring(rgb: Pixels, rng: Generator, smallest: float = 0.85) -> tuple[Pixels, M
     x = (np.linspace(-1, 1, width, dtype=np.float32) - rng.uniform(-0.05, 0.05)) * stretch
     y = (np.linspace(-1, 1, height, dtype=np.float32) - rng.uniform(-0.05, 0.05)) / stretch
     beyond = np.sqrt(x**2 + y[:, None] ** 2) - radius
-    cover = np.clip(beyond / rng.choice([0.01, 0.04, 0.12, 0.25]).item() + 0.5, 0, 1)
-    return _paint(rgb, cover * 255, rng.uniform(0, 22) + rng.uniform(0, 8, 3)), beyond < 0
+    cover = _outside(beyond, rng.choice([0.01, 0.04, 0.12, 0.25]).item())
+    return _paint(rgb, cover, rng.uniform(0, 22) + rng.uniform(0, 8, 3)), beyond < 0
 
 
 def margin(rgb: Pixels, share: float, colour: tuple[int, int, int]) -> Pixels:
@@ -42,7 +47,7 @@ def margin(rgb: Pixels, share: float, colour: tuple[int, int, int]) -> Pixels:
 def oval(rgb: Pixels, colour: tuple[int, int, int]) -> Pixels:
     """The largest oval of the picture, on a flat colour."""
     x, y = (np.linspace(-1, 1, side, dtype=np.float32) for side in rgb.shape[1::-1])
-    return _paint(rgb, np.clip((np.hypot(x, y[:, None]) - 1) / 0.01 + 0.5, 0, 1) * 255, np.array(colour))
+    return _paint(rgb, _outside(np.hypot(x, y[:, None]) - 1, 0.01), np.array(colour))
 
 
 def ruler(rgb: Pixels, rng: Generator) -> Pixels:

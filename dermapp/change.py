@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from dermapp.analysis import Reading
-from dermapp.images import Floats, Mask, Pixels, fit
+from dermapp.images import Floats, Mask, Pixels, brightest, fit
 
 #: A change of area below this share may come from the outline or the scale alone.
 NOISE = 0.15
@@ -108,7 +108,7 @@ def _align(earlier: Reading, later: Reading, zoom: float | None) -> Aligned | No
     if (mask & later.mask).sum() <= 0.5 * min(mask.sum(), later.mask.sum()):
         return None  # the skin matches, but the two outlines are not of one lesion
     # The light is matched on the skin, since matching the lesion would hide its change.
-    skin = shared & ~mask & ~later.mask & (np.minimum(pixels.max(axis=2), later.pixels.max(axis=2)) > 60)
+    skin = shared & ~mask & ~later.mask & (np.minimum(brightest(pixels), brightest(later.pixels)) > 60)
     if skin.sum() > 100:
         gain = np.median(later.pixels[skin], axis=0) / np.maximum(np.median(pixels[skin], axis=0), 1)
         pixels = np.clip(pixels * gain, 0, 255).astype(np.uint8)

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.random import Generator
 
 from dermapp import artefacts
-from dermapp.images import Floats, Mask, Pixels, resave
+from dermapp.images import Floats, Mask, Pixels, brightest, resave
 from dermapp.inputs import SIDE
 from dermapp.preprocess import equalize
 
@@ -58,7 +58,7 @@ def _sharpened(rgb: Pixels, amount: float, sigma: float) -> Pixels:
 
 def bare_skin(rgb: Pixels, mask: Pixels, rng: Generator, smallest: int = 48) -> Pixels | None:
     """A square crop that keeps clear of the lesion and of any dark ring, or None where there is no room."""
-    blocked = cv2.dilate(((mask > 0) | (rgb.max(axis=2) < 60)).astype(np.uint8), np.ones((9, 9), np.uint8))
+    blocked = cv2.dilate(((mask > 0) | (brightest(rgb) < 60)).astype(np.uint8), np.ones((9, 9), np.uint8))
     room = cv2.distanceTransform(np.pad(1 - blocked, 1), cv2.DIST_C, 3)[1:-1, 1:-1]
     half = int(room.max() * rng.uniform(0.8, 1)) - 1
     if 2 * half < smallest:

@@ -24,7 +24,7 @@ def _figure(reading: Reading, network: str, label: str, opacity: float, title_ht
     if share is None:
         heat = "Nothing in the image speaks for it."
     else:
-        fills = gradcam.field.cut(reading.mask).mean()
+        fills = reading.mask_in_view.mean()
         heat = f"<b>{share:.0%}</b> of the heat is on the lesion, which fills {fills:.0%} of the view."
     return markup.figure(
         overlays.outline(gradcam.overlay(reading.pixels, label, opacity), reading.mask),

@@ -30,7 +30,7 @@ def _class_map(rgb: Pixels, mask: Mask) -> str:
 
 
 def _homology(shown: Shown) -> str:
-    rgb, mask = shown.reading.in_view, shown.reading.frame.field.cut(shown.reading.mask)
+    rgb, mask = shown.reading.in_view, shown.reading.mask_in_view
     try:
         both = overlays.outline(overlays.outline(rgb, mask), homology.outline(rgb), dashed=True)
     except RefusedImage as refusal:
@@ -66,6 +66,6 @@ def draw(shown: Shown) -> None:
         "moves the verdict."
     )
     if paper == "pixel-staging":
-        picture.html(_class_map(shown.reading.in_view, shown.reading.frame.field.cut(shown.reading.mask)))
+        picture.html(_class_map(shown.reading.in_view, shown.reading.mask_in_view))
     elif paper == "abcd-vs-inception":
         picture.html(_homology(shown))

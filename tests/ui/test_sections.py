@@ -1,8 +1,10 @@
 """Every section of the other pages under AppTest, and what they do without data or a network."""
 
+from html import escape
+
 import pytest
 
-from dermapp import isic
+from dermapp import benchmarks, isic
 from dermapp.errors import DermappError
 from dermapp.papers import tables
 from dermapp.ui import quiz
@@ -62,3 +64,8 @@ def test_each_papers_model_answers_with_its_measured_auc(app):
         app.session_state["paper-model"] = paper
         assert "AUC 0." in words(run(app), "paper")
     assert "The class map" in markup(app)
+
+
+def test_the_benchmarks_page_shows_every_measured_table(app):
+    shown = "".join(markup(section(app, "benchmarks", name)) for name in ("Our models", "Robustness", "Other stages"))
+    assert [key for key, table in benchmarks.own_tables().items() if escape(table.title) not in shown] == []
