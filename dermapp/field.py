@@ -16,6 +16,8 @@ _THINNEST = 0.02
 _DARK = 0.2
 #: The models learnt with dark rings, so a field that keeps this share of the area is left in its ring.
 _WIDE_ENOUGH = 0.8
+#: Of the field's width and height: this much is never taken for a ring.
+_MIDDLE = 0.6
 _WHITE = 245
 #: The fewest pixels a side that can be judged, so no field is cut smaller.
 MIN_SIDE = 96
@@ -121,13 +123,31 @@ def _margins(rgb: Pixels) -> list[int]:
     return [_margin(lines[::step]) for lines in (rgb, cv2.transpose(rgb)) for step in (1, -1)]
 
 
-def _surround(rgb: Pixels) -> list[int]:
-    """How many lines are dark at the top, bottom, left and right. Text in the dark does not count."""
+def _lit(rgb: Pixels) -> Pixels:
+    """1 where there is light. Text in the dark does not count."""
     brightness = brightest(rgb)
     counts = np.cumsum(cv2.calcHist([brightness], [0], None, [256], [0, 256]))
     dark = brightness <= _DARK * np.searchsorted(counts, 0.95 * counts[-1])
     width = max(rgb.shape[:2]) // 100 | 3
-    lit = cv2.morphologyEx((~dark).astype(np.uint8), cv2.MORPH_OPEN, np.ones((width, width), np.uint8))
+    return cv2.morphologyEx((~dark).astype(np.uint8), cv2.MORPH_OPEN, np.ones((width, width), np.uint8))
+
+
+def within_ring(rgb: Pixels) -> Mask:
+    """All but a dermoscope's dark ring, found without an outline.
+
+    What a ring leaves is convex and holds the middle, which keeps most of a black lesion that runs into the ring.
+    """
+    height, width = rgb.shape[:2]
+    lit = cv2.ellipse(
+        _lit(rgb), (((width - 1) / 2, (height - 1) / 2), (_MIDDLE * width, _MIDDLE * height), 0), (1,), -1
+    )
+    pieces, _ = cv2.findContours(lit, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return cv2.fillConvexPoly(lit, cv2.convexHull(np.concatenate(pieces)), (1,)) > 0
+
+
+def _surround(rgb: Pixels) -> list[int]:
+    """How many lines are dark at the top, bottom, left and right."""
+    lit = _lit(rgb)
     sums = (cv2.reduce(lit, axis, cv2.REDUCE_SUM, dtype=cv2.CV_32S).ravel() for axis in (1, 0))
     return [int((line[::step] > 0.1 * line.max()).argmax()) for line in sums for step in (1, -1)]
 

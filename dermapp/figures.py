@@ -218,7 +218,7 @@ def forms() -> Table:
 
 def artefacts() -> Table:
     rows = []
-    for name, group in _changed(["dark ring", "ruler", "ink"]):
+    for name, group in _changed(["dark ring", "tight ring", "ruler", "ink"]):
         cells = {}
         for model, title in model_columns().items():
             for what, column, value in (
@@ -229,7 +229,8 @@ def artefacts() -> Table:
                 cells[f"{title} newly {what}"] = metrics.share(newly, group["lesion"])
         rows.append(Row(name, "stability", cells))
     method = (
-        "The share of nevi that a drawn mark turns. Training drew marks with the same code, so real ones may do more."
+        "The share of nevi that a drawn mark turns. The tight ring is black, sharp and touches all four sides. "
+        "Training drew the other marks with the same code, so real ones may do more."
     )
     return Table("Marks added to nevi", method, rows)
 

@@ -3,11 +3,13 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+import cv2
 import numpy as np
 
 from dermapp import classical, runtime, store
 from dermapp.classes import CLASSES, CONCERNS
 from dermapp.explain import GradCam
+from dermapp.field import within_ring
 from dermapp.images import Floats, Pixels
 from dermapp.inputs import Frame
 
@@ -72,9 +74,24 @@ class Outputs(NamedTuple):
     embedding: Floats  # of unit length, with an equal part from each network
 
 
+def _answer(frame: Frame, network: dict[str, Any]) -> list[Floats]:
+    """One network's logits, embedding and evidence.
+
+    Its logits are a mean over its cells. With `skips_ring`, a cell counts as far as it lies within the dark ring:
+    otherwise the black cells dilute what speaks for a nevus.
+    """
+    logits, mean, evidence = frame.through(runtime.network(network["file"]))
+    if not network.get("skips_ring"):
+        return [logits, mean, evidence]
+    within = within_ring(frame.posed).astype(np.float32)
+    shares = cv2.resize(within, evidence.shape[1::-1], interpolation=cv2.INTER_AREA)
+    counted = evidence * (shares / shares.mean())[..., None]
+    return [logits + (counted - evidence).mean(axis=(0, 1)), mean, counted]
+
+
 def run_networks(rgb: Pixels | Frame, networks: list[dict[str, Any]]) -> Outputs:
     frame = Frame.of(rgb)
-    logits, means, evidence = zip(*(frame.through(runtime.network(each["file"])) for each in networks), strict=True)
+    logits, means, evidence = zip(*(_answer(frame, each) for each in networks), strict=True)
     titles, upright = (each["title"] for each in networks), map(frame.pose.undo, evidence)
     maps = (GradCam(title, cells, frame.field) for title, cells in zip(titles, upright, strict=True))
     embedding = np.concatenate([part / np.linalg.norm(part) for part in means]) / np.sqrt(len(means))

@@ -4,7 +4,7 @@ import pytest
 
 import dermapp
 from dermapp import artefacts, images
-from dermapp.field import Field
+from dermapp.field import Field, within_ring
 from dermapp.preprocess import Pipeline
 from dermapp.research import splits
 
@@ -107,3 +107,17 @@ def test_underexposure_moves_the_answer_little(melanoma, nevus):
         bright, dim = (dermapp.analyze(cv2.convertScaleAbs(rgb, alpha=gain)).verdict for gain in (0.7, 0.35))
         assert dim.flagged_for == bright.flagged_for
         assert dim.probabilities == pytest.approx(bright.probabilities, abs=0.03)
+
+
+def test_a_ring_is_found_and_most_of_a_black_lesion_that_runs_into_it_is_kept(picture):
+    height, width = picture.shape[:2]
+    blotched = cv2.circle(picture.copy(), (width // 4, height // 2), height // 3, BLACK, -1)
+    field = artefacts.oval(np.full_like(picture, 255), BLACK)[..., 0] > 127
+    assert within_ring(picture).all() and within_ring(blotched).all()
+    assert (within_ring(artefacts.oval(picture, BLACK)) == field).mean() > 0.99
+    ringed = within_ring(artefacts.oval(blotched, BLACK))
+    assert ringed[field & ~blotched.any(axis=2)].mean() > 0.8 and not ringed[:20, :20].any()
+
+
+def test_the_middle_of_a_black_frame_is_still_within_the_ring():
+    assert within_ring(np.zeros((224, 224, 3), np.uint8))[70:154, 70:154].all()

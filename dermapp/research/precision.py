@@ -10,7 +10,7 @@ import pandas as pd
 import tensorflow as tf
 from tqdm import tqdm
 
-from dermapp import images, metrics, predict, store
+from dermapp import images, metrics, predict, runtime, store
 from dermapp.classes import CLASSES
 from dermapp.images import Floats, Pixels
 from dermapp.inputs import Frame
@@ -32,9 +32,10 @@ def melanoma_probabilities(work: Path, seed: int = 0) -> pd.DataFrame:
     for name in recipes.CLASSIFIERS:
         network = shipping.finished(name, development, work, seed)
         trained.append(partial(_keras_logits, tf.function(network)))
+    exported = [runtime.network(each["file"]) for each in model["networks"]]
     for path in tqdm(table["path"], desc="Comparing the export with Keras"):
         frame = Frame(images.load(path).pixels)
-        both = [frame.through(one)[0] for one in trained], predict.run_networks(frame, model["networks"]).logits
+        both = [[frame.through(one)[0] for one in pair] for pair in (trained, exported)]
         rows.append(predict.calibrated(np.mean(both, axis=1), model)[:, CLASSES.index("MEL")])
     return table[["image", "label"]].join(pd.DataFrame(rows, table.index, ["keras", "litert"]))
 

@@ -69,6 +69,7 @@ def stability(job: Row) -> list[Row]:
         if job["label"] == "NV":
             changed |= {
                 "dark ring": artefacts.ring(rgb, rng)[0],
+                "tight ring": artefacts.oval(rgb, (0, 0, 0)),
                 "ruler": artefacts.ruler(rgb, rng),
                 "ink": artefacts.ink(rgb, rng),
             }
