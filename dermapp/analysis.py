@@ -125,6 +125,7 @@ class Analysis:
                     "probabilities": p.probabilities,
                     "label": p.label,
                     "track_record": list(p.track_record),
+                    "label_record": p.label_record and list(p.label_record),
                 }
                 for name, p in self.predictions.items()
             },

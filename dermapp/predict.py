@@ -20,9 +20,14 @@ class Prediction:
     probabilities: dict[str, float]  # calibrated to the research case mix
     label: str  # the class that stands out most against how common it is, so not always the most probable
     track_record: tuple[int, int]  # validation images labelled at this confidence: how many were right, out of how many
+    label_record: tuple[int, int] | None = None  # the same among those given this label, if the manifest counts them
     gradcams: tuple[GradCam, ...] = ()  # one for each network, the CNN first; only the networks have any
     drivers: tuple[tuple[str, float], ...] = ()  # features, and how far each pushed towards `label`
     embedding: Floats = field(default_factory=lambda: np.empty(0), repr=False)  # only the networks have one
+
+    @property
+    def likeliest(self) -> str:
+        return max(self.probabilities, key=self.probabilities.__getitem__)
 
 
 @dataclass(frozen=True)
@@ -101,9 +106,10 @@ def run_networks(rgb: Pixels | Frame, networks: list[dict[str, Any]]) -> Outputs
 def _prediction(logits: Floats, model: dict[str, Any]) -> Prediction:
     probabilities = calibrated(logits, model)
     index = int(label_indices(probabilities, model))
-    right, total = model["track_record"][int(confidence_band(probabilities[index]))]
+    label, band = CLASSES[index], int(confidence_band(probabilities[index]))
+    own = tuple(model["label_records"][label][band]) if "label_records" in model else None
     by_class = dict(zip(CLASSES, probabilities.tolist(), strict=True))
-    return Prediction(model["title"], by_class, CLASSES[index], (right, total))
+    return Prediction(model["title"], by_class, label, tuple(model["track_record"][band]), own)
 
 
 def from_pixels(rgb: Pixels | Frame) -> Prediction:

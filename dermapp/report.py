@@ -137,7 +137,9 @@ def _prediction(page: _Page, y: float, x: float, width: float, name: str, predic
         page.box(x + 135, y - 2, share * (width - 175), 6, _BLUE if code == prediction.label else _GREY)
         top, y = y, page.text(NAMES[code], y, x, width)
         page.right(words.percent(share), top, x + width)
-    return page.text(f"{prediction.title}. {words.track_record(*prediction.track_record)}", y, x, width, 7, _GREY)
+    record = words.track_record(prediction.track_record, prediction.label_record)
+    rare = "" if prediction.label == prediction.likeliest else words.RARE_LABEL
+    return page.text(f"{prediction.title}. {rare}{record}", y, x, width, 7, _GREY)
 
 
 def _checklist(page: _Page, y: float, x: float, width: float, score: checklists.Score) -> float:

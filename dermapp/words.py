@@ -7,6 +7,7 @@ FONT_FILE = Path(__file__).with_name("fonts") / "DejaVuSans.ttf"
 MODELS = {"cnn": "Neural network", "classical": "Classical model"}
 #: Whatever can give a verdict.
 JUDGES = MODELS | {"combined": "Both models together"}
+RARE_LABEL = "Not the likeliest, but high for its rarity. "
 NOTICE = (
     "Research software, not a medical device. Not validated for dark skin, palms, soles, nails, mucosa or "
     "amelanotic melanoma. Probabilities reflect a research case mix, not your patients."
@@ -25,9 +26,17 @@ ADVICE = {
 }
 
 
-def track_record(right: int, total: int, kind: str = "validation") -> str:
-    record = f"Right in {right:,} of {total:,} {kind} images" if total else "No validation image was labelled"
-    return f"{record} at this confidence."
+def track_record(record: tuple[int, int], label_record: tuple[int, int] | None, kind: str = "validation") -> str:
+    """Most confident answers are easy nevi, so the whole record flatters every other label."""
+    if not record[1]:
+        return "No validation image was labelled at this confidence."
+    whole = f"Right in {record[0]:,} of {record[1]:,} {kind} images at this confidence"
+    if label_record is None:
+        return f"{whole}."
+    right, total = label_record
+    return (
+        f"{whole}, and in {right:,} of the {total:,} given this label." if total else f"{whole}; none got this label."
+    )
 
 
 def percent(share: float) -> str:

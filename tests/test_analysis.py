@@ -1,10 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
+from copy import deepcopy
 
 import numpy as np
 import pytest
 
 import dermapp
-from dermapp import analysis, artefacts, images, runtime, store
+from dermapp import analysis, artefacts, images, runtime, store, words
 from dermapp.classes import CLASSES
 from dermapp.preprocess import STEPS, Pipeline
 from dermapp.research import splits
@@ -20,14 +21,24 @@ def test_the_melanoma_is_flagged_and_the_nevus_is_not(result, nevus):
     assert dermapp.analyze(nevus).verdict.sentence == "No flag. This does not exclude cancer."
 
 
-def test_a_dark_ring_does_not_push_nevi_towards_melanoma(data):
+RINGS = {"any": lambda rgb, rng: artefacts.ring(rgb, rng)[0], "tight": lambda rgb, _: artefacts.oval(rgb, (0, 0, 0))}
+
+
+@pytest.mark.parametrize("ring", RINGS.values(), ids=RINGS)
+def test_a_dark_ring_does_not_push_nevi_towards_melanoma(data, ring):
     def log_odds(rgb):
         chance = dermapp.analyze(rgb).verdict.probabilities["melanoma"]
         return np.log(chance / (1 - chance))
 
     nevi = splits.development().query("split == 'validation' and label == 'NV'").sample(40, random_state=0)
     rng, pictures = np.random.default_rng(0), [images.load(path).pixels for path in nevi["path"]]
-    assert np.mean([log_odds(artefacts.ring(rgb, rng)[0]) - log_odds(rgb) for rgb in pictures]) < 0.14
+    assert np.mean([log_odds(ring(rgb, rng)) - log_odds(rgb) for rgb in pictures]) < 0.14
+
+
+def test_the_transformer_draws_no_heat_on_a_ring(result):
+    ringed = dermapp.analyze(artefacts.oval(result.picture.pixels, (0, 0, 0)))
+    evidence = ringed.predictions["cnn"].gradcams[1].evidence
+    assert not evidence[np.ix_([0, -1], [0, -1])].any() and evidence[7, 7].all()
 
 
 def test_each_model_answers_over_seven_classes(result):
@@ -56,6 +67,16 @@ def test_a_models_folder_without_a_combined_model_keeps_its_own_verdict(result, 
     own = dermapp.analyze(result.picture)
     assert list(own.predictions) == list(models)
     assert own.verdict.probabilities["melanoma"] == result.predictions["cnn"].probabilities["MEL"]
+
+
+def test_a_models_folder_without_records_by_label_shows_the_whole_record(result, monkeypatch):
+    manifest = deepcopy(store.manifest())
+    for model in manifest["models"].values():
+        del model["label_records"]
+    monkeypatch.setattr(store, "manifest", lambda: manifest)
+    own = dermapp.analyze(result.picture).to_dict()["predictions"]["cnn"]
+    assert own["label_record"] is None and tuple(own["track_record"]) == result.predictions["cnn"].track_record
+    assert words.track_record((3, 4), None) == "Right in 3 of 4 validation images at this confidence."
 
 
 def test_no_network_reads_a_frame_twice(melanoma, monkeypatch):

@@ -1,4 +1,5 @@
 import io
+from dataclasses import replace
 
 import pytest
 from PIL import Image
@@ -23,6 +24,14 @@ def test_the_report_has_the_result_and_marks_what_is_the_clinicians(plain, drawn
     expected += ["border: 7 (CLINICIAN)", "corrected by the CLINICIAN", "(measured)", "7-point checklist: 2–10"]
     expected += [percent(plain.verdict.probabilities["melanoma"])]
     assert [part for part in expected if part not in words] == []
+
+
+def test_the_report_explains_a_label_that_is_not_the_likeliest(plain, monkeypatch):
+    classical = plain.reading.predictions["classical"]
+    assert "Not the likeliest" not in text(report.render(Case(plain.picture), plain))
+    monkeypatch.setitem(plain.reading.predictions, "classical", replace(classical, label="DF", label_record=(1, 40)))
+    words = text(report.render(Case(plain.picture), plain))
+    assert "Not the likeliest" in words and "in 1 of the 40 given this label" in words
 
 
 @pytest.mark.parametrize("notes", ["W" * MAX_NOTES, "W\n" * (MAX_NOTES // 2)], ids=["one word", "many lines"])

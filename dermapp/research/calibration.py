@@ -18,9 +18,10 @@ from dermapp.research import journal, manifest, splits
 from dermapp.research.journal import Row
 
 SENSITIVITY = 0.95
-NETWORKS = [
+#: The CNN's head learnt with rings, and they don't move it. The transformer's probes saw few.
+NETWORKS: list[dict[str, Any]] = [
     {"title": "EfficientNet-B0", "file": "efficientnet.tflite"},
-    {"title": "DINOv2-small", "file": "dinov2.tflite"},
+    {"title": "DINOv2-small", "file": "dinov2.tflite", "skips_ring": True},
 ]
 
 
@@ -56,9 +57,13 @@ def fit(logits: Floats, truth: Floats) -> dict[str, Any]:
         model["thresholds"][concern] = metrics.threshold_for(scores, SENSITIVITY)
     chosen = predict.label_indices(probabilities, model)
     bands = predict.confidence_band(probabilities[np.arange(len(truth)), chosen])
-    model["track_record"] = [
-        [int((chosen == truth)[bands == band].sum()), int((bands == band).sum())] for band in range(5)
-    ]
+
+    def record(among: Floats) -> list[list[int]]:
+        answers = [(chosen == truth)[among & (bands == band)] for band in range(5)]
+        return [[int(right.sum()), len(right)] for right in answers]
+
+    model["track_record"] = record(np.ones(len(truth), bool))
+    model["label_records"] = {label: record(chosen == index) for index, label in enumerate(CLASSES)}
     return model
 
 

@@ -14,7 +14,7 @@ from dermapp.ui import heatmap, markup, stolz
 from dermapp.ui.shown import Shown
 from dermapp.ui.state import Opened
 from dermapp.ui.text import change, term
-from dermapp.words import ADVICE, JUDGES, MODELS, NOTICE, percent, track_record
+from dermapp.words import ADVICE, JUDGES, MODELS, NOTICE, RARE_LABEL, percent, track_record
 
 _NOTICE = f'<p class="notice">{NOTICE}</p>'
 
@@ -118,8 +118,9 @@ def _model(name: str, prediction: Prediction, before: Prediction | None) -> str:
         moved = [change(100 * share, 100 * before.probabilities[code])] if before else []
         rows += markup.bar(term(NAMES[code], code), share, code == label, percent(share), *moved)
     was = f" <small>was {escape(NAMES[before.label])}</small>" if before and before.label != label else ""
-    record = track_record(*prediction.track_record, "untouched validation" if before else "validation")
-    rare = "" if probabilities[label] == max(probabilities.values()) else "Not the likeliest, but high for its rarity. "
+    kind = "untouched validation" if before else "validation"
+    record = track_record(prediction.track_record, prediction.label_record, kind)
+    rare = "" if label == prediction.likeliest else RARE_LABEL
     return (
         f'<section id="{name}" class="card model">'
         f"<small><b>{term(MODELS[name], name)}</b> · {escape(prediction.title)}</small>"

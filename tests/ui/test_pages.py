@@ -46,6 +46,7 @@ def test_the_page_shows_what_the_api_gives(app, melanoma):
         assert all(NAMES[code] + percent(share) in card for code, share in prediction.probabilities.items())
         right, total = prediction.track_record
         assert not total or f"Right in {right:,} of {total:,} validation images" in card
+        assert "{:,} of the {:,} given this label".format(*prediction.label_record) in card
     assert ("disagree" in words(app)) == (len({expected.predictions[name].label for name in MODELS}) > 1)
 
 
