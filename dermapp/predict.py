@@ -25,10 +25,6 @@ class Prediction:
     drivers: tuple[tuple[str, float], ...] = ()  # features, and how far each pushed towards `label`
     embedding: Floats = field(default_factory=lambda: np.empty(0), repr=False)  # only the networks have one
 
-    @property
-    def likeliest(self) -> str:
-        return max(self.probabilities, key=self.probabilities.__getitem__)
-
 
 @dataclass(frozen=True)
 class Verdict:

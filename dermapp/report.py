@@ -138,7 +138,7 @@ def _prediction(page: _Page, y: float, x: float, width: float, name: str, predic
         top, y = y, page.text(NAMES[code], y, x, width)
         page.right(words.percent(share), top, x + width)
     record = words.track_record(prediction.track_record, prediction.label_record)
-    rare = "" if prediction.label == prediction.likeliest else words.RARE_LABEL
+    rare = words.rarity(prediction.label, prediction.probabilities)
     return page.text(f"{prediction.title}. {rare}{record}", y, x, width, 7, _GREY)
 
 

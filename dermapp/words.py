@@ -7,7 +7,6 @@ FONT_FILE = Path(__file__).with_name("fonts") / "DejaVuSans.ttf"
 MODELS = {"cnn": "Neural network", "classical": "Classical model"}
 #: Whatever can give a verdict.
 JUDGES = MODELS | {"combined": "Both models together"}
-RARE_LABEL = "Not the likeliest, but high for its rarity. "
 NOTICE = (
     "Research software, not a medical device. Not validated for dark skin, palms, soles, nails, mucosa or "
     "amelanotic melanoma. Probabilities reflect a research case mix, not your patients."
@@ -24,6 +23,11 @@ ADVICE = {
         "The thresholds are set to catch 95% of cancers in validation, so some are missed.",
     ),
 }
+
+
+def rarity(label: str, probabilities: dict[str, float]) -> str:
+    """Goes before the track record, and is empty for the likeliest class."""
+    return "" if probabilities[label] == max(probabilities.values()) else "Not the likeliest, but high for its rarity. "
 
 
 def track_record(record: tuple[int, int], label_record: tuple[int, int] | None, kind: str = "validation") -> str:

@@ -8,6 +8,7 @@ import numpy as np
 
 from dermapp import analysis, artefacts, datasets, images, metrics, pipelines, predict, similar, store
 from dermapp.classes import CLASSES
+from dermapp.field import Field
 from dermapp.images import Floats, Pixels, resave
 from dermapp.inputs import square
 from dermapp.predict import Prediction
@@ -82,9 +83,10 @@ def stability(job: Row) -> list[Row]:
 def toggles(job: Row) -> list[Row]:
     """Each model's melanoma probability under all 16 combinations of steps."""
     picture, rows = images.load(job["path"]), []
+    view = Field.of(picture.pixels)
     seen: dict[bytes, Row] = {}  # hair removal leaves many images as they were
     for name, pipeline in pipelines.named(pipelines.TOGGLES).items():
-        reading = analysis.read(picture, pipeline)
+        reading = analysis.read(picture, pipeline, view)
         if (key := reading.pixels.tobytes()) not in seen:
             predictions = reading.predictions
             seen[key] = {f"{model}_MEL": prediction.probabilities["MEL"] for model, prediction in predictions.items()}

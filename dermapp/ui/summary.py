@@ -14,7 +14,7 @@ from dermapp.ui import heatmap, markup, stolz
 from dermapp.ui.shown import Shown
 from dermapp.ui.state import Opened
 from dermapp.ui.text import change, term
-from dermapp.words import ADVICE, JUDGES, MODELS, NOTICE, RARE_LABEL, percent, track_record
+from dermapp.words import ADVICE, JUDGES, MODELS, NOTICE, percent, rarity, track_record
 
 _NOTICE = f'<p class="notice">{NOTICE}</p>'
 
@@ -120,10 +120,9 @@ def _model(name: str, prediction: Prediction, before: Prediction | None) -> str:
     was = f" <small>was {escape(NAMES[before.label])}</small>" if before and before.label != label else ""
     kind = "untouched validation" if before else "validation"
     record = track_record(prediction.track_record, prediction.label_record, kind)
-    rare = "" if label == prediction.likeliest else RARE_LABEL
     return (
         f'<section id="{name}" class="card model">'
         f"<small><b>{term(MODELS[name], name)}</b> · {escape(prediction.title)}</small>"
         f"<h5>{term('Label', 'label')}: {escape(NAMES[label])}{was}</h5><table>{rows}</table>"
-        f"<small><b>{rare}</b>{record}</small></section>"
+        f"<small><b>{rarity(label, probabilities)}</b>{record}</small></section>"
     )
