@@ -1,4 +1,4 @@
-"""The dashboard's own measured figures, as tables. `figures.py` computes them from the per-image scores."""
+"""The dashboard's own measured figures, as tables. `dermapp.figures` computes them from the per-image scores."""
 
 import json
 from dataclasses import asdict, dataclass

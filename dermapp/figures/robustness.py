@@ -1,0 +1,101 @@
+"""How the answers move when an image is changed."""
+
+import numpy as np
+import pandas as pd
+
+from dermapp import metrics, scores, store
+from dermapp.benchmarks import Row, Table, model_columns
+from dermapp.classes import CANCERS
+from dermapp.figures.cells import TEST, aucs, flag_column, share_of
+from dermapp.scores import SETS, judged
+
+
+def toggles() -> Table:
+    rows = [
+        Row(str(steps), "toggles", aucs(group)) for steps, group in scores.read("toggles").groupby("steps", sort=False)
+    ]
+    method = (
+        "Melanoma against everything else, at default settings, on all the ISIC 2018 test melanomas and a "
+        "seeded sample of the rest."
+    )
+    return Table("Melanoma AUC after preprocessing", method, rows)
+
+
+def _changed(changes: list[str]) -> list[tuple[str, pd.DataFrame]]:
+    before = judged(pd.concat([scores.read(TEST), scores.read("ph2")]))
+    table = scores.read("stability").merge(before, on="image", suffixes=("", "_before"))
+    return [
+        (f"{str(change)[0].upper()}{str(change)[1:]}, {SETS[str(source)]}", group)
+        for (change, source), group in table[table["change"].isin(changes)].groupby(["change", "source"], sort=False)
+    ]
+
+
+def stability() -> Table:
+    rows = []
+    for name, group in _changed(["quarter turn", "mirror", "JPEG re-save", "224-pixel copy"]):
+        flips = {
+            title: group[f"{model}_flagged"] != group[f"{model}_flagged_before"]
+            for model, title in model_columns().items()
+        }
+        rows.append(
+            Row(name, "stability", {title: metrics.share(flip, group["lesion"]) for title, flip in flips.items()})
+        )
+    method = (
+        "The share of images whose flag flips or that are now refused. Each model flags at its own thresholds for the "
+        "same sensitivity, and only the combined flag is the verdict. The re-save is at JPEG quality 85."
+    )
+    return Table("Stability", method, rows)
+
+
+def framing() -> Table:
+    flag, rows = flag_column(), []
+    for name, group in _changed(["white margin", "oval on white", "small field on black", "underexposed"]):
+        cells = {
+            "Flag flips": metrics.share(group[flag] != group[f"{flag}_before"], group["lesion"]),
+            "Cancers flagged": share_of(group[group["label"].isin(CANCERS)], flag, 1),
+            "Benign cleared": share_of(group[~group["label"].isin(CANCERS)], flag, 0),
+            "Refused": share_of(group, "status", "refused"),
+        }
+        rows.append(Row(name, "stability", cells))
+    method = (
+        "The verdict on a seeded sample, changed by drawing and saved at JPEG quality 95. An oval hides the picture's "
+        "corners, the small field fills a third of the frame, and underexposure is to 45%. A refusal counts as a flip."
+    )
+    return Table("Margins, small fields and dim light", method, rows)
+
+
+def forms() -> Table:
+    model, rows = store.manifest()["verdict_model"], []
+    table = scores.read("forms").merge(scores.read("ph2"), on="image", suffixes=("", "_before"))
+    table = table.assign(moved=(table["melanoma"] - table[f"{model}_MEL"]).abs())
+    for name, group in table.groupby("form", sort=False):
+        cells = {
+            "Flag flips": metrics.share(group["flagged"] != group[flag_column()], group["lesion"]),
+            "Moves by over 0.03": metrics.share(~(group["moved"] <= 0.03), group["lesion"]),
+            "Mean move": metrics.bootstrap(np.mean, judged(group)["moved"], lesions=judged(group)["lesion"]),
+        }
+        rows.append(Row(str(name), "forms", cells))
+    method = (
+        "The verdict's flag and melanoma probability on PH2, saved again at quality 90 to 95. The large files are "
+        "enlargements. A refusal counts as a flip and a move. Lossless files give the same pixels."
+    )
+    return Table("The same picture in other files", method, rows)
+
+
+def artefacts() -> Table:
+    rows = []
+    for name, group in _changed(["dark ring", "tight ring", "ruler", "ink"]):
+        cells = {}
+        for model, title in model_columns().items():
+            for what, column, value in (
+                ("labels melanoma", f"{model}_label", "MEL"),
+                ("flags melanoma", f"{model}_melanoma_flag", 1),
+            ):
+                newly = (group[column] == value) & (group[f"{column}_before"] != value)
+                cells[f"{title} newly {what}"] = metrics.share(newly, group["lesion"])
+        rows.append(Row(name, "stability", cells))
+    method = (
+        "The share of nevi that a drawn mark turns. The tight ring is black, sharp and touches all four sides. "
+        "Training drew the other marks with the same code, so real ones may do more."
+    )
+    return Table("Marks added to nevi", method, rows)
