@@ -32,7 +32,17 @@ def _edit(opened: Opened, change: Callable[[Case], Case]) -> None:
         st.session_state["edit-error"] = str(error)
 
 
-def undo_button(opened: Opened) -> None:
+def _cropped(opened: Opened, case: Case, shares: Floats) -> Case:
+    original = opened.original if case.picture is opened.history[0].picture else None
+    return case.cropped(shares * case.picture.pixels.shape[1::-1], original)
+
+
+def _show_error() -> None:
+    if error := st.session_state.pop("edit-error", None):
+        st.warning(plain(error))
+
+
+def _undo_button(opened: Opened) -> None:
     def undo() -> None:
         if len(opened.history) > 1:  # a quick second click can arrive before the button is disabled
             opened.undo()
@@ -55,6 +65,23 @@ def field_width(opened: Opened) -> None:
     )
 
 
+def crop_only(opened: Opened) -> None:
+    """For an image that was not judged, which may be a page with a lesion in it or a crop that went too far."""
+
+    def crop(shares: Floats) -> None:
+        _edit(opened, lambda case: _cropped(opened, case, shares))
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        cropping = st.toggle("Crop it", key=opened.key("cropping"))
+        _undo_button(opened)
+    _show_error()
+    if cropping:
+        count, instruction = _TOOLS["Crop"]
+        st.caption(instruction)
+        with st.container(width=600):
+            canvas.clickable(opened.key("canvas-crop"), opened.case.picture.pixels, "The image to crop", count, crop)
+
+
 def draw(shown: Shown) -> None:
     opened, mask = shown.opened, shown.untouched.mask
 
@@ -73,20 +100,19 @@ def draw(shown: Shown) -> None:
             count = count if distance else 0
         field_width(opened)
         with st.container(horizontal=True):
-            undo_button(opened)
+            _undo_button(opened)
             st.button(
                 "Use the homology outline",
                 on_click=_edit,
                 args=(opened, by_homology),
                 help="The outline of the ABCD-against-Inception paper, by persistent homology.",
             )
-        if error := st.session_state.pop("edit-error", None):
-            st.warning(plain(error))
+        _show_error()
 
     def apply(case: Case, shares: Floats) -> Case:
         points = shares * mask.shape[::-1]
         if tool == "Crop":
-            return case.cropped(points, opened.original if case.picture is opened.history[0].picture else None)
+            return _cropped(opened, case, shares)
         if distance:
             return case.with_ruler(points, distance)
         if count is None:

@@ -124,8 +124,9 @@ TABS: dict[str, Callable[[Shown], None]] = {
 def draw(opened: Opened, analysis: Analysis) -> None:
     shown = Shown.of(opened, analysis)
     if shown is None:
-        if len(opened.history) > 1:  # a crop that can't be judged
-            correct.undo_button(opened)
+        if opened.history:
+            record.kept(opened.case)
+            correct.crop_only(opened)
         return
     if "tab" not in st.session_state and "last-tab" in st.session_state:  # tabs have no `persist_state`
         st.session_state["tab"] = st.session_state["last-tab"]

@@ -8,7 +8,7 @@ import streamlit as st
 
 from dermapp import casefile, checklists
 from dermapp.analysis import Analysis
-from dermapp.cases import MAX_NOTES, MAX_PATIENT
+from dermapp.cases import MAX_NOTES, MAX_PATIENT, Case
 from dermapp.ui.shown import Shown
 from dermapp.ui.state import Opened
 from dermapp.ui.text import GLOSSARY
@@ -70,9 +70,22 @@ def draw(shown: Shown) -> None:
     notes.text_area("Notes", max_chars=MAX_NOTES, **_text(opened, "notes"))  # type: ignore[call-overload]
 
 
+def kept(case: Case) -> None:
+    """The clinician's part of a case whose image is not judged. An earlier release may have judged it."""
+    items = {item.key: item for rule in checklists.RULES for item in rule.items}
+    facts = {
+        "Patient": case.patient,
+        "Image width": f"{case.field_width:.1f} mm" if case.mm_per_pixel else "",
+        **{items[key].title: checklists.Answer(items[key], v, "clinician").text for key, v in case.entries.items()},
+        "Notes": case.notes,
+    }
+    if rows := "".join(f"<tr><th>{name}</th><td>{escape(text)}</td></tr>" for name, text in facts.items() if text):
+        st.html(f'<div class="card facts kept"><h5>Your entries</h5><table>{rows}</table></div>')
+
+
 def downloads(opened: Opened, analysis: Analysis) -> None:
     """Each file is made at the click, so that it has text that was typed a moment before."""
-    if analysis.status != "ok":
+    if not opened.history:
         return
 
     def pdf() -> bytes:
@@ -86,4 +99,5 @@ def downloads(opened: Opened, analysis: Analysis) -> None:
         ("Save case", lambda: casefile.dumps(opened.case), f"{stem}{casefile.SUFFIX}", "application/octet-stream"),
     )
     for column, (label, make, name, kind) in zip(st.columns(2, gap="xsmall"), files, strict=True):
-        column.download_button(label, make, name, kind, on_click="ignore", width="stretch")
+        unavailable = make is pdf and analysis.status != "ok"
+        column.download_button(label, make, name, kind, on_click="ignore", disabled=unavailable, width="stretch")

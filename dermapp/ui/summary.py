@@ -41,16 +41,18 @@ def draw(opened: Opened, analysis: Analysis) -> None:
     size = "{:,} × {:,} px".format(*analysis.picture.size) if analysis.picture else ""
     about = " · ".join(filter(None, (size, opened.origin)))
     warnings = "".join(markup.note("warning", "!", escape(warning)) for warning in analysis.warnings)
-    body = _judged(shown, warnings) if shown else _not_judged(analysis) + warnings + _NOTICE
+    body = _judged(shown, warnings) if shown else _not_judged(opened, analysis) + warnings + _NOTICE
     header = f'<header><h4 id="file">{escape(analysis.file)}</h4><small>{escape(about)}</small></header>'
     st.html(f'<div class="summary">{header}{body}</div>')
 
 
-def _not_judged(analysis: Analysis) -> str:
+def _not_judged(opened: Opened, analysis: Analysis) -> str:
     reason = escape(analysis.reason or "")
     if analysis.picture is None:
         return markup.note("error", "×", f"<b>No result.</b> {reason}")
-    thumbnail = markup.figure(analysis.picture.pixels, "The image that was not judged", "")
+    rgb, drawn = analysis.picture.pixels, opened.case.outline
+    shown = rgb if drawn is None else overlays.outline(rgb, drawn)
+    thumbnail = markup.figure(shown, "The image that was not judged", "" if drawn is None else "With your outline.")
     return markup.note("error", "×", f"<b>Not judged.</b> {reason} This does not exclude cancer.") + thumbnail
 
 

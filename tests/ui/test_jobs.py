@@ -169,3 +169,14 @@ def test_a_teachers_lesson(page, data):
         expect(page.locator("#diagnosis")).to_contain_text("Neural network")
         click(page, "Next case")
     assert sum(map(int, re.findall(r"of (\d)", page.locator("#tally tr").nth(1).inner_text()))) == 2
+
+
+def test_a_refused_page_is_cropped_to_its_lesion(page, bitmap, drawn):
+    sheet = np.random.default_rng(0).integers(0, 256, (1350, 1800, 3), np.uint8)
+    sheet[:450, :600] = drawn[0]
+    send(page, "sheet.bmp", bitmap(sheet))
+    expect(page.locator(".summary")).to_contain_text("Not judged")
+    click(page, "Crop it")
+    click_image(page, (0.01, 0.01), (0.32, 0.32))
+    expect(page.locator("#verdict")).to_be_visible()
+    expect(page.locator(".summary")).to_contain_text("This is a crop")

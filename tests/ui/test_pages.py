@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from dermapp import analysis, benchmarks, example, isic, store
+from dermapp import analysis, benchmarks, casefile, example, images, isic, store
+from dermapp.cases import Case
 from dermapp.classes import NAMES
 from dermapp.errors import DermappError
 from dermapp.preprocess import STEPS
@@ -104,6 +105,16 @@ def test_a_refused_upload_gets_its_reason_and_no_prediction(app, bitmap):
     blank = bitmap(np.full((450, 600, 3), 200, np.uint8))
     upload(app, blank)
     assert analysis.analyze(blank).reason in words(app) and "Label" not in words(app) and not app.tabs
+
+
+def test_a_saved_case_whose_image_is_refused_still_opens_whole(app, drawn):
+    grey = images.load(np.dstack([drawn[0][..., 1]] * 3))
+    case = Case(grey, drawn[1], 0.02, {"veil": 1, "structures": 3}, "A-1042", "<b>itches</b> & bleeds")
+    upload(app, casefile.dumps(case), "visit.dermapp")
+    assert "Not judged" in words(app) and "your outline" in words(app)
+    for entered in ("A-1042", "12.0 mm", "Blue-whitish veilpresent", "D: structures3", "<b>itches</b> & bleeds"):
+        assert entered in words(app)
+    assert {b.label: b.disabled for b in app.download_button} == {"PDF report": True, "Save case": False}
 
 
 def test_removing_the_upload_removes_its_result(app, twins):
