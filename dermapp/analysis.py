@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, Literal
 
 from dermapp import features, images, predict, screening, segment, store
+from dermapp.doubts import doubts
 from dermapp.errors import RefusedImage, UnreadableImage
 from dermapp.field import Field
 from dermapp.images import Mask, Picture, Pixels
@@ -180,8 +181,10 @@ def analyze(
         notes = picture.notes + screening.screen(untouched.frame)
     except RefusedImage as refusal:
         return Analysis(picture.name, "refused", str(refusal), picture.notes, picture)
-    verdict = predict.verdict(untouched.predictions)
-    return Analysis(picture.name, "ok", None, notes, picture, verdict, untouched, _after(untouched, pipeline))
+    verdict, faults = predict.verdict(untouched.predictions), doubts(untouched.frame)
+    if faults and not verdict.flagged:
+        return Analysis(picture.name, "refused", " ".join(faults), picture.notes, picture)
+    return Analysis(picture.name, "ok", None, notes + faults, picture, verdict, untouched, _after(untouched, pipeline))
 
 
 def check_weights() -> None:

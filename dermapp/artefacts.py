@@ -50,6 +50,22 @@ def oval(rgb: Pixels, colour: tuple[int, int, int]) -> Pixels:
     return _paint(rgb, _outside(np.hypot(x, y[:, None]) - 1, 0.01), np.array(colour))
 
 
+def haze(rgb: Pixels, kept: float, level: float = 200) -> Pixels:
+    """Behind a grey veil, as a dry or misted contact plate gives. `kept` is the share of the contrast that is left."""
+    return cv2.convertScaleAbs(rgb, alpha=kept, beta=(1 - kept) * level)
+
+
+def glare(rgb: Pixels, rng: Generator) -> Pixels:
+    """The lamp's reflection near the middle: a soft white spot about a third of the frame across."""
+    x, y = (np.linspace(-1, 1, side, dtype=np.float32) - rng.uniform(-0.3, 0.3) for side in rgb.shape[1::-1])
+    return _paint(rgb, _outside(0.4 - np.hypot(x, y[:, None]), 0.25), np.full(3, 255))
+
+
+def faded(rgb: Pixels, kept: float) -> Pixels:
+    """With this share of its colour left."""
+    return cv2.addWeighted(rgb, kept, cv2.merge([cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)] * 3), 1 - kept, 0)
+
+
 def ruler(rgb: Pixels, rng: Generator) -> Pixels:
     """A scale of tick marks, near one side of the frame."""
     size = np.array(rgb.shape[1::-1])

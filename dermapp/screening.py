@@ -21,7 +21,9 @@ TOO_SMALL = f"The image is too small to judge: each side needs at least {MIN_SID
 BLANK = "The image is blank, or nearly so."
 GREYSCALE = "The image is greyscale, and the models need a colour dermoscopy image."
 FAULTS = {
-    "bare_skin": "No lesion was found: the image seems to show only bare skin.",
+    "bare_skin": (
+        "No lesion was found: the image seems to show only bare skin. If a lesion fills it, retake it from further out."
+    ),
     "blurred": "The image is too blurred to judge: retake it in focus.",
     "not_skin": "The image does not look like dermoscopy of skin.",
 }
