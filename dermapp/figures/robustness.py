@@ -64,6 +64,26 @@ def framing() -> Table:
     return Table("Margins, small fields and dim light", method, rows)
 
 
+def obscured() -> Table:
+    flag, rows = flag_column(), []
+    groups = _changed(["thick hair", "haze", "faded colours", "overexposed", "glare", "red and blue swapped"])
+    groups[:0] = [("As it is", group.assign(status="ok", **{flag: group[f"{flag}_before"]})) for _, group in groups[:1]]
+    for name, group in groups:
+        cancer = group["label"].isin(CANCERS)
+        cells = {
+            "Cancers cleared": share_of(group[cancer], flag, 0),
+            "Benign cleared": share_of(group[~cancer], flag, 0),
+            "Refused": share_of(group, "status", "refused"),
+        }
+        rows.append(Row(name, "stability", cells))
+    method = (
+        "The verdict on a seeded sample. The hair is real, from the set's hairiest images, and the rest is drawn: haze "
+        "leaves 55% of the contrast, fading half of the colour, and overexposure is to 135%. Cleared means judged and "
+        "not flagged. Training made the first four with the same code, so real ones may do more."
+    )
+    return Table("Hair, haze and glare", method, rows)
+
+
 def forms() -> Table:
     model, rows = store.manifest()["verdict_model"], []
     table = scores.read("forms").merge(scores.read("ph2"), on="image", suffixes=("", "_before"))

@@ -77,14 +77,12 @@ def refusals() -> Table:
     rows = []
     for name, title in SETS.items():
         table = scores.read(name)
-        cells = {"Refused": share_of(table, "status", "refused"), "Warned": share_of(table, "warned", 1)}
-        rows.append(
-            Row(
-                title,
-                name,
-                cells | {"Melanomas refused": share_of(table[table["label"] == "MEL"], "status", "refused")},
-            )
-        )
+        cells = {
+            "Refused": share_of(table, "status", "refused"),
+            "Warned": share_of(table, "warned", 1),
+            "Melanomas refused": share_of(table[table["label"] == "MEL"], "status", "refused"),
+        }
+        rows.append(Row(title, name, cells))
     return Table(
         "Real dermoscopy wrongly refused", "Refusing a melanoma is the worst outcome, so it is counted apart.", rows
     )

@@ -1,5 +1,7 @@
 """Random views of a training image, as other clinics' cameras might have taken it."""
 
+from collections.abc import Callable
+
 import cv2
 import numpy as np
 from numpy.random import Generator
@@ -11,6 +13,12 @@ from dermapp.preprocess import equalize
 
 _LUMA = np.array([0.299, 0.587, 0.114])
 _GRID = np.linspace(-1, 1, SIDE, dtype=np.float32)
+#: Ways in which another camera or lamp leaves a picture paler than those that the models learnt from.
+WASHES: dict[str, Callable[[Pixels, Generator], Pixels]] = {
+    "hazy": lambda rgb, rng: artefacts.haze(rgb, rng.uniform(0.45, 0.8), rng.uniform(150, 230)),
+    "faded": lambda rgb, rng: artefacts.faded(rgb, rng.uniform(0.4, 0.75)),
+    "overexposed": lambda rgb, rng: cv2.convertScaleAbs(rgb, alpha=rng.uniform(1.15, 1.6)),
+}
 
 
 def view(rgb: Pixels, mask: Pixels, aspect: float, rng: Generator) -> tuple[Pixels, Pixels]:

@@ -4,6 +4,7 @@ import multiprocessing
 import os
 from collections import deque
 from collections.abc import Generator as Stream
+from collections.abc import Sequence
 from concurrent.futures import Future, ProcessPoolExecutor, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
@@ -20,11 +21,13 @@ from dermapp import __version__, datasets, images
 from dermapp.classes import CLASSES
 from dermapp.images import Floats, Pixels
 from dermapp.inputs import SIDE, Frame, Pose, network_input, square
-from dermapp.research import augment
+from dermapp.research import augment, hair
 from dermapp.research.screening import alter
 
 #: A classifier sees this share of its images only turned or mirrored, with their true shape, size and colour.
 _PLAIN_SHARE = 0.4
+#: Of a classifier's images, this share gets real hair, and as many are washed out. Otherwise both speak for a nevus.
+_VEILED_SHARE = 0.1
 _SQUARE = np.dtype([("pixels", np.uint8, (SIDE, SIDE, 4)), ("aspect", float)])
 
 
@@ -77,12 +80,17 @@ class Feed:
     outlines: bool = False
     mixup: float = 0.0
     twins: int = 0  # so many of a batch's last images are its first ones again, as another program might save them
+    donors: Sequence[str] = ()  # images whose hair others get
 
     def _example(self, array: Pixels, rng: Generator, index: int) -> tuple[Pixels, Floats]:
         pixels, aspect = array[index]
         rgb, mask = np.ascontiguousarray(pixels[..., :3]), np.ascontiguousarray(pixels[..., 3])
         if self.outlines:
             rgb, mask = _lesion_or_skin(rgb, mask, rng)
+        elif (roll := rng.random()) < _VEILED_SHARE and self.donors:
+            rgb = hair.transplanted(rgb, rng.choice(self.donors), rng)
+        elif roll > 1 - _VEILED_SHARE:
+            rgb = augment.WASHES[rng.choice(list(augment.WASHES))](rgb, rng)
         if self.outlines or rng.random() > _PLAIN_SHARE:
             rgb, mask = augment.view(rgb, mask, aspect, rng)
         else:

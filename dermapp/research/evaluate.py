@@ -9,7 +9,7 @@ import pandas as pd
 from dermapp import benchmarks, datasets, figures, store
 from dermapp.files import write_whole
 from dermapp.papers import summary, tables
-from dermapp.research import cards, forms, growth, journal, splits, trials
+from dermapp.research import cards, forms, growth, hair, journal, splits, trials
 
 _FACTS = ["image", "lesion", "label", "source", "age", "sex", "site"]
 #: The trials that run many analyses an image use seeded samples.
@@ -52,7 +52,8 @@ def _sample(trial: str) -> pd.DataFrame:
     if trial == "toggles":
         return pd.concat([test[test["label"] == "MEL"], test[test["label"] != "MEL"].head(_TOGGLE_OTHERS)])
     if trial == "stability":
-        return pd.concat([test.head(_STABILITY_IMAGES), datasets.ph2()])
+        some = test.head(_STABILITY_IMAGES)
+        return pd.concat([some.assign(donor=hair.donors(test, len(some), 0)), datasets.ph2()])
     if trial == "forms":
         return datasets.ph2()
     if trial == "visits":

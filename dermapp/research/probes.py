@@ -3,6 +3,7 @@
 The last two blocks learn the training images by heart, and are then sure and wrong about others, so they don't ship.
 """
 
+from collections.abc import Sequence
 from functools import cache, partial
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,8 @@ WEIGHT = 0.5
 _PENALTY = 20.0
 #: How much more is charged for leaning on a direction that a re-save or a mark moves in.
 _STEADINESS = 200.0
+#: How much the shifts of hair and of a washed-out picture count beside those. More cost accuracy on clean images.
+_VEIL_SHARE = 0.3
 _USUAL_IMAGES = 200
 
 
@@ -43,10 +46,10 @@ def _measure_all(jobs: pd.DataFrame, network: Path) -> Floats:
     return views.collect(jobs, partial(_pooled, network), network.read_bytes(), network.with_suffix(""))
 
 
-def fit(values: Floats, shifts: Floats, labels: Floats, weights: Floats) -> tuple[Floats, Floats]:
-    """One probe's kernel and bias. `shifts` are from `views.shifts`."""
+def fit(values: Floats, shifts: Sequence[Floats], labels: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """One probe's kernel and bias. Each group of `shifts` counts the same, however many rows it has."""
     centre, scale = values.mean(axis=0), values.std(axis=0)
-    variances, axes = np.linalg.eigh((shifts / scale).T @ (shifts / scale) / len(shifts))
+    variances, axes = np.linalg.eigh(sum((group / scale).T @ (group / scale) / len(group) for group in shifts))
     basis = axes / np.sqrt(1 + _STEADINESS * variances) / scale[:, None]
     model = LogisticRegression(C=1 / _PENALTY, max_iter=1000)
     model.fit((values - centre) @ basis, labels, sample_weight=weights / weights.mean())
@@ -56,11 +59,13 @@ def fit(values: Floats, shifts: Floats, labels: Floats, weights: Floats) -> tupl
 
 def head(jobs: pd.DataFrame, network: Path, seed: int) -> list[Floats]:
     """The kernel and bias of all the probes as one dense layer, fitted on the plain images of `views.plan`."""
-    values = _measure_all(jobs, network)
-    shifts = views.shifts(jobs, values, partial(_measure_all, network=network), seed)
+    measure_all = partial(_measure_all, network=network)
+    values = measure_all(jobs)
+    veils = (_VEIL_SHARE * group for group in views.veils(jobs, values, measure_all, seed))
+    shifts = views.shifts(jobs, values, measure_all, seed), *veils
     labels, weights = splits.labels(jobs), splits.sampling_weights(jobs).to_numpy()
-    blocks = zip(np.hsplit(values, len(DEPTHS)), np.hsplit(shifts, len(DEPTHS)), strict=True)
-    kernels, biases = zip(*(fit(block, moves, labels, weights) for block, moves in blocks), strict=True)
+    blocks = zip(*(np.hsplit(array, len(DEPTHS)) for array in (values, *shifts)), strict=True)
+    kernels, biases = zip(*(fit(block, moves, labels, weights) for block, *moves in blocks), strict=True)
     return [WEIGHT * np.concatenate(kernels), WEIGHT * np.sum(biases, axis=0)]
 
 

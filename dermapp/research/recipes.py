@@ -11,7 +11,7 @@ import pandas as pd
 from keras import ops
 
 from dermapp.files import write_whole
-from dermapp.research import batches, fitting, networks, splits
+from dermapp.research import batches, fitting, hair, networks, splits
 
 CLASSIFIERS = ("efficientnet", "dinov2")
 
@@ -33,7 +33,8 @@ class Run:
     def feed(self, weights: pd.Series, **options: Any) -> batches.Feed:
         drawn = weights.reindex(self.table.index, fill_value=0).to_numpy()
         squares, labels = batches.squares(self.table, self.work), splits.labels(self.table)
-        return batches.Feed(squares, drawn / drawn.sum(), labels, self.batch_size, self.seed, **options)
+        donors = hair.donors(self.train, 200, self.seed)
+        return batches.Feed(squares, drawn / drawn.sum(), labels, self.batch_size, self.seed, donors=donors, **options)
 
     @property
     def train(self) -> pd.DataFrame:

@@ -12,6 +12,7 @@ from dermapp.field import Field
 from dermapp.images import Floats, Pixels, resave
 from dermapp.inputs import square
 from dermapp.predict import Prediction
+from dermapp.research import hair
 from dermapp.research.journal import Row
 
 HIDDEN_SHARE = 0.2
@@ -59,6 +60,18 @@ def _framed(rgb: Pixels) -> dict[str, Pixels]:
     return {name: resave(pixels, 95) for name, pixels in framed.items()}
 
 
+def _obscured(rgb: Pixels, donor: str, rng: np.random.Generator) -> dict[str, Pixels]:
+    obscured = {
+        "thick hair": hair.transplanted(rgb, donor, rng),
+        "haze": artefacts.haze(rgb, 0.55),
+        "faded colours": artefacts.faded(rgb, 0.5),
+        "overexposed": cv2.convertScaleAbs(rgb, alpha=1.35),
+        "glare": artefacts.glare(rgb, rng),
+        "red and blue swapped": rgb[..., ::-1],
+    }
+    return {name: resave(pixels, 95) for name, pixels in obscured.items()}
+
+
 def stability(job: Row) -> list[Row]:
     """The answers after each change that should not matter. Originals are compared with a 224-pixel copy."""
     rgb, rng = images.load(job["path"], side=4096).pixels, generator(job)
@@ -67,6 +80,7 @@ def stability(job: Row) -> list[Row]:
         changed["224-pixel copy"] = resave(square(rgb), 95)
     else:
         changed |= {"quarter turn": np.rot90(rgb), "mirror": rgb[:, ::-1]} | _framed(rgb)
+        changed |= _obscured(rgb, job["donor"], generator(job))
         if job["label"] == "NV":
             changed |= {
                 "dark ring": artefacts.ring(rgb, rng)[0],

@@ -13,9 +13,9 @@ import pandas as pd
 from dermapp import datasets, images, segment
 from dermapp.images import Floats, Pixels
 from dermapp.inputs import SIDE, square
-from dermapp.research import augment, journal, splits
+from dermapp.research import augment, hair, journal, splits
 
-VIEWS, TWINS = 4500, 1200
+VIEWS, TWINS, VEILED = 4500, 1200, 800
 MAX_PER_GROUP = 1200
 SQUASHED_SHARE = 0.3
 VIEW_SHARE = 0.4
@@ -60,12 +60,32 @@ def shifts(jobs: pd.DataFrame, values: Floats, measure_all: Callable[[pd.DataFra
     return measure_all(twins) - plain + MARK_SHARE * (measure_all(marked) - plain)
 
 
+def veils(
+    jobs: pd.DataFrame, values: Floats, measure_all: Callable[[pd.DataFrame], Floats], seed: int
+) -> tuple[Floats, Floats]:
+    """How `values` move under another image's hair, a row an image; and under each of `augment.WASHES`, on average.
+
+    A wash also weakens a lesion's own signs, which no model should look past. Only what is common to all is a bias.
+    """
+    plain = jobs[jobs["kind"] == "plain"]
+    some = plain.sample(frac=1, random_state=seed).tail(VEILED)
+    some = some.assign(seed=seed * VEILED + 1 + np.arange(len(some)))
+    hairy = some.assign(kind="hairy", donor=hair.donors(plain, len(some), seed))
+    washed = some.assign(kind=np.resize(list(augment.WASHES), len(some)))
+    by_wash = pd.DataFrame(measure_all(washed) - values[some.index]).groupby(washed["kind"].to_numpy())
+    return measure_all(hairy) - values[some.index], by_wash.mean().to_numpy()
+
+
 def pixels(job: journal.Row) -> Pixels:
     rgb, rng = square(images.load(job["path"]).pixels), np.random.default_rng(job["seed"])
     if job["kind"] == "resaved":
         rgb = augment.saved_again(rgb, rng)
     elif job["kind"] == "marked":
         rgb = augment.marked(rgb, rng)
+    elif job["kind"] == "hairy":
+        rgb = hair.transplanted(rgb, job["donor"], rng)
+    elif job["kind"] in augment.WASHES:
+        rgb = augment.WASHES[job["kind"]](rgb, rng)
     elif job["kind"] == "view":
         drawn = datasets.read_mask(job["mask"]) if job["mask"] else segment.outline(rgb)
         mask = cv2.resize(drawn.astype(np.uint8) * 255, (SIDE, SIDE))

@@ -15,7 +15,7 @@ def test_a_probe_looks_past_a_feature_that_a_resave_moves():
     rng = np.random.default_rng(0)
     labels = rng.choice(3, 900)
     values = 50 + 7 * (labels[:, None] + rng.normal(size=(900, 2)))
-    kernel, bias = probes.fit(values, rng.normal(size=(200, 2)) * [0, 7], labels, np.ones(900))
+    kernel, bias = probes.fit(values, [rng.normal(size=(200, 2)) * [0, 7]], labels, np.ones(900))
     steady, shaky = kernel[:, 2] - kernel[:, 0]
     assert abs(shaky) < steady / 5
     assert np.mean((values @ kernel + bias).argmax(axis=1) == labels) > 0.55
