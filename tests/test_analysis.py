@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 
 import dermapp
-from dermapp import analysis, artefacts, images, runtime, store, words
+from dermapp import analysis, artefacts, images, predict, runtime, store, words
 from dermapp.classes import CLASSES
 from dermapp.preprocess import STEPS, Pipeline
-from dermapp.research import splits
+from dermapp.research import hair, splits
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +33,24 @@ def test_a_dark_ring_does_not_push_nevi_towards_melanoma(data, ring):
     nevi = splits.development().query("split == 'validation' and label == 'NV'").sample(40, random_state=0)
     rng, pictures = np.random.default_rng(0), [images.load(path).pixels for path in nevi["path"]]
     assert np.mean([log_odds(ring(rgb, rng)) - log_odds(rgb) for rgb in pictures]) < 0.14
+
+
+@pytest.mark.parametrize("veil", ["hair", "haze"])
+def test_the_transformer_takes_neither_hair_nor_haze_for_a_sign_of_a_nevus(data, veil, monkeypatch):
+    def lead(rgb):
+        (logits,) = predict.run_networks(rgb, store.manifest()["models"]["cnn"]["networks"][1:]).logits
+        return logits[CLASSES.index("MEL")] - logits[CLASSES.index("NV")]
+
+    monkeypatch.setattr(hair, "_DONORS", 5)
+    table = splits.development().query("split == 'validation'").sample(300, random_state=0)
+    others = table.loc[table["source"] != "vidir_molemax", "path"][:30]
+    rng, pictures = np.random.default_rng(0), [images.load(path).pixels for path in others]
+    if veil == "hair":
+        veiled = map(hair.transplanted, pictures, hair.donors(table, 30, 0), [rng] * 30)
+    else:
+        veiled = (artefacts.haze(rgb, 0.55) for rgb in pictures)
+    shift = np.mean([lead(after) - lead(before) for before, after in zip(pictures, veiled, strict=True)])
+    assert shift > {"hair": -1, "haze": -2}[veil]
 
 
 def test_the_transformer_draws_no_heat_on_a_ring(result):
