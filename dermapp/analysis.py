@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Literal
 
 from dermapp import features, images, predict, screening, segment, store
@@ -16,6 +16,8 @@ from dermapp.predict import Prediction, Verdict
 from dermapp.preprocess import Pipeline
 
 INCOMPLETE = "The lesion runs off the frame, so its asymmetry, border and diameter are incomplete."
+#: Fewer than one in a hundred crops of bare skin from validation images reach this melanoma probability.
+_MORE_THAN_SKIN = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -157,6 +159,11 @@ def _after(untouched: Reading, pipeline: Pipeline) -> Reading:
     return replace(read(untouched.picture, pipeline, untouched.frame.field), drawn=untouched.drawn)
 
 
+def _seems_melanoma(untouched: Reading) -> bool:
+    verdict = predict.verdict(untouched.predictions)
+    return verdict.flagged and verdict.probabilities["melanoma"] >= _MORE_THAN_SKIN
+
+
 def analyze(
     source: images.Source,
     steps: str | Iterable[str] = (),
@@ -178,7 +185,7 @@ def analyze(
         return Analysis(name or "image", "error", str(error))
     untouched = read(picture, Pipeline())
     try:
-        notes = picture.notes + screening.screen(untouched.frame)
+        notes = picture.notes + screening.screen(untouched.frame, partial(_seems_melanoma, untouched))
     except RefusedImage as refusal:
         return Analysis(picture.name, "refused", str(refusal), picture.notes, picture)
     verdict, faults = predict.verdict(untouched.predictions), doubts(untouched.frame)

@@ -44,6 +44,12 @@ def margin(rgb: Pixels, share: float, colour: tuple[int, int, int]) -> Pixels:
     return cv2.copyMakeBorder(rgb, down, down, across, across, cv2.BORDER_CONSTANT, value=colour)
 
 
+def close_up(rgb: Pixels) -> Pixels:
+    """The middle of the picture, as at twice the magnification."""
+    down, across = (side // 4 for side in rgb.shape[:2])
+    return rgb[down:-down, across:-across]
+
+
 def oval(rgb: Pixels, colour: tuple[int, int, int]) -> Pixels:
     """The largest oval of the picture, on a flat colour."""
     x, y = (np.linspace(-1, 1, side, dtype=np.float32) for side in rgb.shape[1::-1])

@@ -3,7 +3,8 @@
 Plain rules come first. Then linear heads read a frozen ImageNet network's features and a few pixel measures.
 """
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cache
 
 import cv2
@@ -30,8 +31,13 @@ FAULTS = {
 CLINICAL = (
     "This looks like an ordinary camera photo. The models know only dermoscopy images, so their results may be wrong."
 )
+CLOSE_UP = (
+    "The lesion could not be told from the skin around it. If it fills the image, retake it from further out, "
+    "since its outline and measurements may be wrong."
+)
 #: The order of the heads: each fault, then the warning.
 HEADS = (*FAULTS, "clinical")
+_BARE = HEADS.index("bare_skin")
 
 #: In 8-bit levels. The faintest and the palest real lesions have more than twice as much.
 _LEAST_CONTRAST, _LEAST_COLOUR = 10, 6
@@ -87,21 +93,32 @@ class Heads:
         if (self.scores(features) > self.thresholds)[HEADS.index("not_skin")]:
             raise RefusedImage(FAULTS["not_skin"])
 
+    def allowing_bare_skin(self) -> "Heads":
+        return replace(self, thresholds=np.where(np.arange(len(HEADS)) == _BARE, np.inf, self.thresholds))
 
-def screen(rgb: Pixels | Frame) -> tuple[str, ...]:
-    """Warnings about a working image. Raises `RefusedImage`, with the reason, where it can't be judged."""
+
+def screen(rgb: Pixels | Frame, seems_melanoma: Callable[[], bool] = lambda: False) -> tuple[str, ...]:
+    """Warnings about a working image. Raises `RefusedImage`, with the reason, where it can't be judged.
+
+    A melanoma that overflows the frame looks like bare skin here, so `seems_melanoma` is asked before that refusal.
+    """
     frame = Frame.of(rgb)
     check_rules(frame)
     heads = _heads(store.model_version())
     network = runtime.network(NETWORK_FILE)
     features = describe(frame, network)
-    warnings = heads.judge(features)
+    bare = _seems_bare(frame, heads.scores(features)[_BARE], heads.thresholds[_BARE])
+    close_up = bare and seems_melanoma()
+    warnings = (CLOSE_UP, *heads.allowing_bare_skin().judge(features)) if close_up else heads.judge(features)
     if not frame.field.is_whole:  # the margins can hold all that tells a screenshot from the picture in it
         heads.check_skin(describe(frame.whole(), network))
-    maybe_bare = heads.scores(features)[HEADS.index("bare_skin")] > _MAYBE_BARE
-    if maybe_bare and segment.probability(frame).max() < _SURE_OF_A_LESION:
+    if bare and not close_up:
         raise RefusedImage(FAULTS["bare_skin"])
     return warnings
+
+
+def _seems_bare(frame: Frame, score: float, threshold: float) -> bool:
+    return score > threshold or (score > _MAYBE_BARE and segment.probability(frame).max() < _SURE_OF_A_LESION)
 
 
 def check_rules(frame: Frame) -> None:

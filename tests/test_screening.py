@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 import safetensors.numpy
 
+import dermapp
 from dermapp import artefacts, example, images, runtime, screening, store
 from dermapp.errors import RefusedImage
 from dermapp.inputs import square
@@ -79,6 +80,22 @@ def test_a_melanoma_that_overflows_the_frame_is_judged(melanoma):
     screening.screen(images.load(melanoma).pixels[120:330, 160:440].copy())
 
 
+def test_a_melanoma_taken_for_bare_skin_is_flagged_with_a_warning(data):
+    middle = artefacts.close_up(images.load(data / "ham10000/images/ISIC_0028984.jpg").pixels)
+    inside = cv2.resize(middle, (600, 450), interpolation=cv2.INTER_CUBIC)
+    assert reason(inside) == screening.FAULTS["bare_skin"]
+    result = dermapp.analyze(inside)
+    assert "melanoma" in result.flagged_for and screening.CLOSE_UP in result.warnings
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_seeming_a_melanoma_excuses_no_other_fault(lesion, seed):
+    noise = np.random.default_rng(seed).integers(0, 256, (450, 600, 3), np.uint8)
+    for rgb in (noise, cv2.GaussianBlur(lesion, (0, 0), 14 + seed)):
+        with pytest.raises(RefusedImage):
+            screening.screen(rgb, lambda: True)
+
+
 def test_a_badly_blurred_lesion_is_refused(melanoma):
     assert reason(cv2.GaussianBlur(images.load(melanoma).pixels, (0, 0), 10)) == screening.FAULTS["blurred"]
 
@@ -89,7 +106,7 @@ def test_blur_is_named_though_it_is_unlike_skin_too(data):
 
 
 def test_bare_skin_is_refused(nevus):
-    assert reason(images.load(nevus).pixels[:110, :110].copy()) == screening.FAULTS["bare_skin"]
+    assert dermapp.analyze(images.load(nevus).pixels[:110, :110]).reason == screening.FAULTS["bare_skin"]
 
 
 def test_clinical_photos_get_the_warning(data):

@@ -49,7 +49,7 @@ def stability() -> Table:
 
 def framing() -> Table:
     flag, rows = flag_column(), []
-    for name, group in _changed(["white margin", "oval on white", "small field on black", "underexposed"]):
+    for name, group in _changed(["white margin", "oval on white", "small field on black", "close-up", "underexposed"]):
         cells = {
             "Flag flips": metrics.share(group[flag] != group[f"{flag}_before"], group["lesion"]),
             "Cancers flagged": share_of(group[group["label"].isin(CANCERS)], flag, 1),
@@ -59,9 +59,10 @@ def framing() -> Table:
         rows.append(Row(name, "stability", cells))
     method = (
         "The verdict on a seeded sample, changed by drawing and saved at JPEG quality 95. An oval hides the picture's "
-        "corners, the small field fills a third of the frame, and underexposure is to 45%. A refusal counts as a flip."
+        "corners, the small field fills a third of the frame, a close-up keeps the middle half of each side, and "
+        "underexposure is to 45%. A refusal counts as a flip."
     )
-    return Table("Margins, small fields and dim light", method, rows)
+    return Table("Framing and dim light", method, rows)
 
 
 def obscured() -> Table:

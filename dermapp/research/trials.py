@@ -78,6 +78,7 @@ def stability(job: Row) -> list[Row]:
     changed = {"JPEG re-save": resave(rgb, 85)}
     if rgb.shape[:2] != square(rgb).shape[:2]:
         changed["224-pixel copy"] = resave(square(rgb), 95)
+        changed["close-up"] = resave(artefacts.close_up(rgb), 95)
     else:
         changed |= {"quarter turn": np.rot90(rgb), "mirror": rgb[:, ::-1]} | _framed(rgb)
         changed |= _obscured(rgb, job["donor"], generator(job))

@@ -1,7 +1,6 @@
 """`dermapp evaluate screening`: the screen's answer to pictures that played no part in fitting it."""
 
 from collections.abc import Iterator
-from functools import partial
 from importlib.resources import files
 from itertools import chain
 from pathlib import Path
@@ -13,7 +12,7 @@ import pandas as pd
 from pydicom.pixels.utils import pixel_array
 from tqdm import tqdm
 
-from dermapp import datasets, images, scores, screening
+from dermapp import analysis, datasets, images, scores
 from dermapp.errors import DermappError
 from dermapp.field import MIN_SIDE
 from dermapp.images import Pixels
@@ -101,13 +100,13 @@ def _from_folder(folder: Path) -> Iterator[Probe]:
 
 
 def evaluate(work: Path, folder: Path | None = None) -> None:
-    """Write `evaluations/screening.csv`. It takes under a minute, so nothing is kept in `work`.
+    """Write `evaluations/screening.csv`. It takes a few minutes, so nothing is kept in `work`.
 
     More pictures may lie in `folder`, by default `DERMAPP_DATA/not_lesions`, as `<kind>/<origin>/<file>`.
     """
     extra = _from_folder(folder or datasets.root() / "not_lesions")
     rows = pd.DataFrame(
-        probe._asdict() | outcomes.outcome(partial(screening.screen, np.ascontiguousarray(probe.pixels)))
+        probe._asdict() | outcomes.of_analysis(analysis.analyze(probe.pixels))
         for probe in tqdm(chain(_from_packages(), extra, _blank_frames(), _from_ph2()), desc="Scoring the screen")
     )
     rows = rows.sort_values("kind", key=lambda kinds: kinds.map(KINDS.index), kind="stable")

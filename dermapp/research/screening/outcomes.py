@@ -5,6 +5,7 @@ from collections.abc import Callable
 import pandas as pd
 
 from dermapp import store
+from dermapp.analysis import Analysis
 from dermapp.errors import RefusedImage
 from dermapp.files import write_whole
 
@@ -18,6 +19,12 @@ def outcome(judge: Callable[[], tuple[str, ...]]) -> dict[str, str]:
     except RefusedImage as refusal:
         return {"outcome": "refused", "reason": str(refusal)}
     return {"outcome": "warned" if warnings else "ok", "reason": " ".join(warnings)}
+
+
+def of_analysis(result: Analysis) -> dict[str, str]:
+    if result.reason:
+        return {"outcome": result.status, "reason": result.reason}
+    return outcome(lambda: result.notes)
 
 
 def save(name: str, rows: pd.DataFrame) -> None:
