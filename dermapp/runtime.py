@@ -2,10 +2,14 @@
 
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
 from typing import Any
 
 import numpy as np
 from ai_edge_litert.interpreter import Interpreter
+from threadpoolctl import ThreadpoolController
 
 from dermapp import store
 from dermapp.images import Floats, Pixels
@@ -14,6 +18,20 @@ from dermapp.images import Floats, Pixels
 def cores() -> int:
     """How many this process may use."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+_thread_pools = cache(ThreadpoolController)
+_limiting = threading.Lock()
+
+
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For large array products between networks. BLAS's threads spin after one, which halves the next network's pace.
+
+    The limit holds for the whole process, so callers take turns, and the program's own setting always comes back.
+    """
+    with _limiting, _thread_pools().limit(limits=1, user_api="blas"):
+        yield
 
 
 class Network:

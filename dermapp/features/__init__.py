@@ -8,6 +8,7 @@ from dermapp.features.colour import COLORS, SWATCHES
 from dermapp.features.lesion import Feature, Lesion
 from dermapp.images import Floats, Mask, Pixels
 from dermapp.inputs import Frame
+from dermapp.runtime import one_blas_thread
 
 __all__ = [
     "COLORS",
@@ -37,6 +38,7 @@ class Measurements:
     row: dict[str, float]  # what the classical model reads, in the order of `FEATURES`
 
 
+@one_blas_thread()
 def measure(
     rgb: Pixels | Frame, mask: Mask, shrink: float = 1.0, mm_per_pixel: float | None = None, aspect: float | None = None
 ) -> Measurements:

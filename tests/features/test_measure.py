@@ -1,10 +1,13 @@
+from concurrent.futures import ThreadPoolExecutor
+
 import numpy as np
 import pandas as pd
 import pytest
+from threadpoolctl import ThreadpoolController
 
 from dermapp import datasets
 from dermapp.errors import DermappError
-from dermapp.features import COLORS, FEATURES, arrays, measure
+from dermapp.features import COLORS, FEATURES, arrays, measure, shape
 
 
 def test_every_feature_is_described_once(mottled):
@@ -13,6 +16,22 @@ def test_every_feature_is_described_once(mottled):
     assert len({feature.title for feature in FEATURES.values()}) == len(FEATURES)
     assert measured.lbp.shape == (26,) and measured.lbp.sum() == pytest.approx(1)
     assert COLORS == datasets.PH2_COLORS
+
+
+def test_measuring_wakes_no_blas_thread_and_restores_the_programs_setting(mottled, monkeypatch):
+    pools, seen, row = ThreadpoolController(), [], shape.row
+    blas = pools.select(filepath=[pool["filepath"] for pool in pools.info() if "numpy" in pool["filepath"]])
+    if not blas.info():
+        pytest.skip("This NumPy brings no BLAS of its own.")
+
+    def threads():
+        return blas.info()[0]["num_threads"]
+
+    monkeypatch.setattr(shape, "row", lambda lesion: seen.append(threads()) or row(lesion))
+    before = threads()
+    with ThreadPoolExecutor(4) as users:
+        list(users.map(lambda _: measure(*mottled), range(8)))
+    assert seen == [1] * 8 and threads() == before
 
 
 @pytest.mark.parametrize("mirror", [1, -1])
