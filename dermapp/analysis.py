@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from typing import Any, Literal
 
-from dermapp import features, images, predict, screening, segment, store
+from dermapp import features, images, predict, screening, segment, store, zoom
 from dermapp.doubts import doubts
 from dermapp.errors import RefusedImage, UnreadableImage
 from dermapp.field import Field
@@ -29,8 +29,9 @@ class Reading:
 
     picture: Picture
     pipeline: Pipeline
-    frame: Frame
+    frame: Frame  # the field of view
     drawn: Mask | None = None  # an outline that replaces the network's
+    box: Field | None = None  # what the models read of the untouched image, so that steps can't move it
 
     @property
     def pixels(self) -> Pixels:
@@ -46,20 +47,45 @@ class Reading:
         return self.frame.field.cut(self.mask)
 
     @cached_property
+    def near(self) -> Frame:
+        """What the models read: `frame`, or a closer box around a small lesion."""
+        return self.frame.within(self.box) if self.box else zoom.close_in(self.frame)
+
+    @property
+    def closer_box(self) -> Field | None:
+        return None if self.near is self.frame else self.near.field
+
+    @property
+    def measured(self) -> Frame:
+        """What the features read, which has room for a drawn outline."""
+        return self.near if self.drawn is None else zoom.holding(self.drawn, self.near, self.frame)
+
+    @cached_property
     def cnn(self) -> Prediction:
-        return predict.from_pixels(self.frame)
+        return predict.from_pixels(self.near)
 
     @cached_property
     def mask(self) -> Mask:
-        return segment.outline(self.frame) if self.drawn is None else self.drawn
+        return segment.outline(self.near) if self.drawn is None else self.drawn
 
     @cached_property
     def measurements(self) -> features.Measurements:
-        return features.measure(self.frame, self.mask, self.picture.shrink, self.picture.mm_per_pixel)
+        return features.measure(self.measured, self.mask, self.picture.shrink, self.picture.mm_per_pixel)
 
     @cached_property
     def predictions(self) -> dict[str, Prediction]:
         return predict.with_combined({"cnn": self.cnn, "classical": predict.from_features(self.measurements.row)})
+
+    def after(self, pipeline: Pipeline) -> "Reading":
+        """This untouched image after some steps, which run on the field of view so that a margin has no say."""
+        if not pipeline.steps:
+            return self
+        view = self.frame.field
+        changed = Frame(view.changed(self.pixels, pipeline), view)
+        return replace(self, pipeline=pipeline, frame=changed, box=self.near.field)
+
+    def in_original(self, part: Field) -> list[int]:
+        return [round(length * self.picture.shrink) for length in part.box]
 
 
 @dataclass(frozen=True, eq=False)
@@ -93,7 +119,7 @@ class Analysis:
 
     def under(self, pipeline: Pipeline) -> "Analysis":
         """The same image and verdict, read after other preprocessing."""
-        return replace(self, reading=_after(self.untouched, pipeline)) if self.untouched else self
+        return replace(self, reading=self.untouched.after(pipeline)) if self.untouched else self
 
     def corrected(self, outline: Mask | None, mm_per_pixel: float | None) -> "Analysis":
         """The same image and verdict, measured under another outline or scale. None keeps what there is."""
@@ -117,9 +143,10 @@ class Analysis:
         }
         if self.reading is None or self.verdict is None:
             return result
-        abcd, view = self.reading.measurements.abcd, self.reading.frame.field
+        abcd, closer = self.reading.measurements.abcd, self.reading.closer_box
         return result | {
-            "field_of_view": [round(length * self.reading.picture.shrink) for length in (*view.origin, *view.size)],
+            "field_of_view": self.reading.in_original(self.reading.frame.field),
+            "closer_box": closer and self.reading.in_original(closer),
             "verdict": {"text": self.verdict.sentence, **vars(self.verdict)},
             "steps": list(self.reading.pipeline.steps),
             "predictions": {
@@ -147,16 +174,9 @@ class Analysis:
         }
 
 
-def read(picture: Picture, pipeline: Pipeline, view: Field | None = None) -> Reading:
-    """The steps run on the field of view alone, so that a margin has no say in them."""
-    view = view or Field.of(picture.pixels)
-    return Reading(picture, pipeline, Frame(view.changed(picture.pixels, pipeline), view))
-
-
-def _after(untouched: Reading, pipeline: Pipeline) -> Reading:
-    if not pipeline.steps:
-        return untouched
-    return replace(read(untouched.picture, pipeline, untouched.frame.field), drawn=untouched.drawn)
+def read(picture: Picture) -> Reading:
+    """The untouched image, with no screening."""
+    return Reading(picture, Pipeline(), Frame(picture.pixels))
 
 
 def _seems_melanoma(untouched: Reading) -> bool:
@@ -183,7 +203,7 @@ def analyze(
         picture = images.load(source, name)
     except UnreadableImage as error:
         return Analysis(name or "image", "error", str(error))
-    untouched = read(picture, Pipeline())
+    untouched = read(picture)
     try:
         notes = picture.notes + screening.screen(untouched.frame, partial(_seems_melanoma, untouched))
     except RefusedImage as refusal:
@@ -191,7 +211,7 @@ def analyze(
     verdict, faults = predict.verdict(untouched.predictions), doubts(untouched.frame)
     if faults and not verdict.flagged:
         return Analysis(picture.name, "refused", " ".join(faults), picture.notes, picture)
-    return Analysis(picture.name, "ok", None, notes + faults, picture, verdict, untouched, _after(untouched, pipeline))
+    return Analysis(picture.name, "ok", None, notes + faults, picture, verdict, untouched, untouched.after(pipeline))
 
 
 def check_weights() -> None:

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from dermapp.images import Floats, Mask, Pixels
+from dermapp.images import Floats, Mask, Pixels, brightest
 
 
 def _paint(rgb: Pixels, cover: Pixels, colour: Floats) -> Pixels:
@@ -50,6 +50,21 @@ def close_up(rgb: Pixels) -> Pixels:
     return rgb[down:-down, across:-across]
 
 
+def wide_angle(rgb: Pixels, lesion: Mask) -> Pixels:
+    """The picture amid reflections of its own skin, as at half the magnification."""
+    unit, brightness = max(rgb.shape[:2]) / 224, brightest(rgb)
+    near = cv2.dilate(lesion.astype(np.uint8), np.ones((round(15 * unit) | 1,) * 2, np.uint8)) > 0
+    skin = (~near & (brightness > 90)) | (brightness >= np.percentile(brightness, 95))
+    bare = cv2.inpaint(rgb, (~skin).astype(np.uint8), 3 * unit, cv2.INPAINT_TELEA)
+    smooth = cv2.GaussianBlur(bare, (0, 0), 5 * unit).astype(np.float32)
+    grain = np.roll((bare - smooth) * skin[..., None], np.array(skin.shape) // 2, (0, 1)).clip(-8, 8)
+    bare = np.where(skin[..., None], rgb, (smooth + grain).clip(0, 255).astype(np.uint8))
+    around = [(side // 2,) * 2 for side in skin.shape]
+    inside, beyond = np.pad(rgb, [*around, (0, 0)], "edge"), np.pad(bare, [*around, (0, 0)], "reflect")
+    kept = cv2.GaussianBlur(np.pad(near, around).astype(np.float32), (0, 0), 3 * unit)
+    return cv2.blendLinear(inside, beyond, kept, 1 - kept)
+
+
 def oval(rgb: Pixels, colour: tuple[int, int, int]) -> Pixels:
     """The largest oval of the picture, on a flat colour."""
     x, y = (np.linspace(-1, 1, side, dtype=np.float32) for side in rgb.shape[1::-1])
@@ -65,6 +80,46 @@ def glare(rgb: Pixels, rng: Generator) -> Pixels:
     """The lamp's reflection near the middle: a soft white spot about a third of the frame across."""
     x, y = (np.linspace(-1, 1, side, dtype=np.float32) - rng.uniform(-0.3, 0.3) for side in rgb.shape[1::-1])
     return _paint(rgb, _outside(0.4 - np.hypot(x, y[:, None]), 0.25), np.full(3, 255))
+
+
+def bubbles(rgb: Pixels, rng: Generator) -> Pixels:
+    """Air in the immersion fluid: bright rims or glints, some with a shadow. They are drawn enlarged, being so fine."""
+    size = np.rint(np.array(rgb.shape[1::-1]) * 600 / max(rgb.shape[:2])).astype(int)
+    shadow, shine = np.zeros((2, *size[::-1]), np.uint8)
+    largest, strength, shade = rng.uniform(8, 32), rng.uniform(110, 255), rng.uniform(0, 110)
+    for centre in rng.random((rng.integers(8, 70), 2)) * size:
+        radii = largest ** rng.uniform(0.25, 1) * rng.uniform(0.85, 1.15, 2)
+        turn = rng.uniform(0, 2 * np.pi) + np.linspace(0, 2 * np.pi, 25)
+        _stroke(shadow, centre + _unit(turn) * (radii + 2), shade * rng.uniform(0.5, 1), 2)
+        lit = turn[: rng.choice([7, 14, 25, 25])]
+        _stroke(shine, centre + _unit(lit) * radii, strength * rng.uniform(0.6, 1), rng.uniform(1, 3))
+    dark, bright = (cv2.resize(cover, rgb.shape[1::-1], interpolation=cv2.INTER_AREA) for cover in (shadow, shine))
+    return _paint(_paint(rgb, dark, np.zeros(3)), bright, rng.uniform(230, 255) - rng.uniform(0, 15, 3))
+
+
+def glints(rgb: Pixels, rng: Generator) -> Pixels:
+    """Patches of white specks, where dry skin reflects the lamp."""
+
+    def noise(across: float, down: float) -> Floats:
+        values = cv2.GaussianBlur(rng.normal(size=(224, 224)), (0, 0), across, sigmaY=down)
+        return cv2.resize(values / values.std(), rgb.shape[1::-1])
+
+    height = noise(*rng.uniform(0.5, 1.5, 2)) + 0.8 * noise(20, 20) - rng.uniform(2, 3)
+    return _paint(rgb, np.clip(300 * height, 0, 255), np.full(3, 250))
+
+
+def stickers(rgb: Pixels, rng: Generator) -> Pixels:
+    """One or two coloured discs at the frame's edge, as some studies stick beside a lesion."""
+    size = np.array(rgb.shape[1::-1])
+    colours = np.array(
+        [[20, 120, 190], [230, 210, 40], [120, 220, 210], [240, 120, 30], [140, 150, 220], [200, 40, 50]]
+    )
+    for _ in range(rng.integers(1, 3)):
+        centre = size * (0.5 + 0.67 * _unit(rng.uniform(0, 2 * np.pi)))
+        axes = size * rng.uniform([0.4, 0.54], [0.62, 0.76])
+        cover = cv2.ellipse(np.zeros(rgb.shape[:2], np.uint8), (centre, axes, 0), (255,), cv2.FILLED, cv2.LINE_AA)
+        rgb = _paint(rgb, cover, rng.choice(colours))
+    return rgb
 
 
 def faded(rgb: Pixels, kept: float) -> Pixels:

@@ -61,6 +61,11 @@ class Field:
         return self.columns.stop - self.columns.start, self.rows.stop - self.rows.start
 
     @property
+    def box(self) -> tuple[int, int, int, int]:
+        """Left, top, width and height."""
+        return *self.origin, *self.size
+
+    @property
     def share(self) -> float:
         return self.size[0] * self.size[1] / (self.shape[0] * self.shape[1])
 

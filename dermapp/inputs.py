@@ -85,6 +85,7 @@ class Frame:
         self.pose = Pose.of(squared)  # to undo on whatever is computed from `posed`
         self.posed = self.pose.apply(squared)
         self._answers: dict[_Network, list[Floats]] = {}
+        self._parts: dict[tuple[int, ...], Frame] = {}
 
     @classmethod
     def of(cls, image: "Pixels | Frame") -> "Frame":
@@ -93,6 +94,14 @@ class Frame:
     def whole(self) -> "Frame":
         """The same image with its margins."""
         return Frame(self.rgb, Field.whole(self.rgb.shape))
+
+    def within(self, part: Field) -> "Frame":
+        """The same image through a part of its field. Asking again gives the same frame, with the answers it has."""
+        if part.box == self.field.box:
+            return self
+        if part.box not in self._parts:
+            self._parts[part.box] = Frame(self.rgb, part)
+        return self._parts[part.box]
 
     @cached_property
     def network_input(self) -> Pixels:

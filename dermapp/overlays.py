@@ -5,6 +5,7 @@ import numpy as np
 from PIL import ImageColor
 
 from dermapp.features import SWATCHES, Abcd
+from dermapp.field import Field
 from dermapp.images import WORKING_SIDE, Floats, Mask, Pixels, fit
 
 _WHITE, _ORANGE, _SKY, _EDGE = (255, 255, 255), (255, 176, 0), (110, 200, 255), (20, 20, 20)
@@ -42,8 +43,10 @@ def _dashes(points: Floats, length: int = 11) -> list[Floats]:
     return [even[start : start + 2] for start in range(0, len(even) - 1, 2)]
 
 
-def outline(rgb: Pixels, mask: Mask, dashed: bool = False) -> Pixels:
+def outline(rgb: Pixels, mask: Mask, dashed: bool = False, box: Field | None = None) -> Pixels:
     canvas = _Canvas(rgb)
+    if box:
+        canvas.line(np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]) * box.size + box.origin - 0.5, _SKY, dashed=True)
     for piece in cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
         even = cv2.approxPolyDP(piece, 0.9, True)[:, 0]
         canvas.line(np.vstack([even, even[:1]]), _ORANGE if dashed else _WHITE, dashed=dashed)

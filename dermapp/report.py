@@ -119,7 +119,10 @@ def _pictures(page: _Page, y: float, case: Case, reading: Reading, label: str) -
     outline = "Outline found by the network." if case.outline is None else "Outline corrected by the CLINICIAN."
     figures = (
         (reading.pixels, "The image."),
-        (overlays.outline(reading.pixels, reading.mask), f"{outline} Diameter {length}."),
+        (
+            overlays.outline(reading.pixels, reading.mask, box=reading.closer_box),
+            f"{outline} Diameter {length}.{words.BOXED if reading.closer_box else ''}",
+        ),
         (
             gradcam.overlay(reading.pixels, label),
             f"Grad-CAM for {NAMES[label]}, from {gradcam.network}. Yellow is most.",

@@ -23,7 +23,8 @@ BLANK = "The image is blank, or nearly so."
 GREYSCALE = "The image is greyscale, and the models need a colour dermoscopy image."
 FAULTS = {
     "bare_skin": (
-        "No lesion was found: the image seems to show only bare skin. If a lesion fills it, retake it from further out."
+        "No lesion was found: the image seems to show only bare skin. If the lesion is tiny, crop the image to it. "
+        "If it fills the image, retake it from further out."
     ),
     "blurred": "The image is too blurred to judge: retake it in focus.",
     "not_skin": "The image does not look like dermoscopy of skin.",

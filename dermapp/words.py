@@ -7,6 +7,7 @@ FONT_FILE = Path(__file__).with_name("fonts") / "DejaVuSans.ttf"
 MODELS = {"cnn": "Neural network", "classical": "Classical model"}
 #: Whatever can give a verdict.
 JUDGES = MODELS | {"combined": "Both models together"}
+BOXED = " The models read the dashed box."
 NOTICE = (
     "Research software, not a medical device. Not validated for dark skin, palms, soles, nails, mucosa or "
     "amelanotic melanoma. Probabilities reflect a research case mix, not your patients."

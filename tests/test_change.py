@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 
 from dermapp import analysis, change, images
-from dermapp.preprocess import Pipeline
 from dermapp.research import growth
 
 
 def visit(picture, **changes):
-    return analysis.read(replace(picture, **changes), Pipeline())
+    return analysis.read(replace(picture, **changes))
 
 
 @pytest.fixture(scope="module")

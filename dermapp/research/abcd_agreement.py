@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.model_selection import StratifiedKFold
 from tqdm import tqdm
 
-from dermapp import datasets, images, segment, store
+from dermapp import analysis, datasets, images, store
 from dermapp.features import COLORS, abcd, colour, symmetry
 from dermapp.features.lesion import Lesion
 from dermapp.files import write_whole
@@ -29,8 +29,8 @@ def _measure() -> tuple[pd.DataFrame, Floats, Floats]:
     table = datasets.ph2()
     mismatches, shares = [], []
     for path in tqdm(table["path"], desc="Measuring PH2", unit="image"):
-        rgb = images.load(path).pixels
-        lesion = Lesion(rgb, segment.outline(rgb))
+        reading = analysis.read(images.load(path))
+        lesion = Lesion(reading.measured, reading.mask)
         mismatches.append(symmetry.fold(lesion).mismatch)
         shares.append(colour.color_map(lesion)[1])
     return table, np.array(mismatches), np.array(shares)

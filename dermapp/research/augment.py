@@ -19,6 +19,9 @@ WASHES: dict[str, Callable[[Pixels, Generator], Pixels]] = {
     "faded": lambda rgb, rng: artefacts.faded(rgb, rng.uniform(0.4, 0.75)),
     "overexposed": lambda rgb, rng: cv2.convertScaleAbs(rgb, alpha=rng.uniform(1.15, 1.6)),
 }
+#: What can lie on the skin, and lowers a melanoma's probability unless a model is taught to look past it.
+CLUTTER = {"bubbles": artefacts.bubbles, "glints": artefacts.glints, "stickers": artefacts.stickers}
+VEILS = WASHES | CLUTTER
 
 
 def view(rgb: Pixels, mask: Pixels, aspect: float, rng: Generator) -> tuple[Pixels, Pixels]:

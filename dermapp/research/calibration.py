@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 
-from dermapp import classical, features, images, metrics, predict, segment, store
+from dermapp import analysis, classical, images, metrics, predict, store
 from dermapp.classes import CLASSES, CONCERNS
 from dermapp.images import Floats
-from dermapp.inputs import SIDE, Frame
+from dermapp.inputs import SIDE
 from dermapp.research import journal, manifest, splits
 from dermapp.research.journal import Row
 
@@ -26,12 +26,11 @@ NETWORKS: list[dict[str, Any]] = [
 
 
 def network_logits(job: Row) -> list[Row]:
-    return [{"logits": predict.run_networks(images.load(job["path"]).pixels, NETWORKS).logits.tolist()}]
+    return [{"logits": predict.run_networks(analysis.read(images.load(job["path"])).near, NETWORKS).logits.tolist()}]
 
 
 def classical_logits(job: Row) -> list[Row]:
-    frame = Frame(images.load(job["path"]).pixels)
-    return [{"logits": classical.logits(features.measure(frame, segment.outline(frame)).row).tolist()}]
+    return [{"logits": classical.logits(analysis.read(images.load(job["path"])).measurements.row).tolist()}]
 
 
 def _surprise(probabilities: Floats, truth: Floats) -> float:
@@ -89,7 +88,7 @@ def calibrate(table: pd.DataFrame, work: Path) -> None:
         key = hashlib.sha256(json.dumps(hashes).encode()).hexdigest()[:12]
         return np.array(journal.collect(work / f"{source.__name__}-{key}.jsonl", source, unseen)["logits"].tolist())
 
-    networks = logits(network_logits, *(network["file"] for network in NETWORKS)).mean(axis=1)
+    networks = logits(network_logits, "outline", *(network["file"] for network in NETWORKS)).mean(axis=1)
     measured = logits(classical_logits, "classical", "outline")
     cnn = {
         "title": " + ".join(network["title"] for network in NETWORKS),

@@ -1,4 +1,4 @@
-"""Training the classical model on features measured as serving measures them."""
+"""Training the classical model. It reads the field of view: closing in on small lesions here too gained nothing."""
 
 from functools import partial
 from pathlib import Path

@@ -8,7 +8,6 @@ from numpy.random import Generator
 
 from dermapp import analysis, change, datasets, images
 from dermapp.images import Mask, Picture, Pixels
-from dermapp.preprocess import Pipeline
 from dermapp.research import trials
 from dermapp.research.journal import Row
 
@@ -44,11 +43,11 @@ def visits(job: Row) -> list[Row]:
     """What the comparison says after each growth, and of the image `other`, which shows another lesion."""
     first, other = (replace(images.load(job[key]), mm_per_pixel=_MM_PER_PIXEL) for key in ("path", "other"))
     mask = cv2.resize(datasets.read_mask(job["mask"]).astype(np.uint8), first.pixels.shape[1::-1]) > 0
-    rng, earlier = trials.generator(job), analysis.read(first, Pipeline())
+    rng, earlier = trials.generator(job), analysis.read(first)
     seconds = {f"{growth:.0%} growth": revisit(first, mask, growth, rng) for growth in GROWTHS}
     rows = []
     for kind, second in (seconds | {"Another lesion": other}).items():
-        found = change.compare(earlier, analysis.read(second, Pipeline()))
+        found = change.compare(earlier, analysis.read(second))
         rows.append(
             {"kind": kind, "aligned": int(bool(found.aligned)), "growth": found.growth, "grew": int(found.grew)}
         )

@@ -8,7 +8,7 @@ import pandas as pd
 import safetensors.numpy
 from sklearn.decomposition import PCA
 
-from dermapp import images, predict, similar, store
+from dermapp import analysis, images, similar, store
 from dermapp.research import journal, manifest
 
 DIMENSIONS = 64
@@ -29,7 +29,7 @@ def choose(table: pd.DataFrame) -> pd.DataFrame:
 
 
 def _embed(job: journal.Row) -> list[journal.Row]:
-    return [{"embedding": predict.from_pixels(images.load(job["path"]).pixels).embedding.round(5).tolist()}]
+    return [{"embedding": analysis.read(images.load(job["path"])).cnn.embedding.round(5).tolist()}]
 
 
 def build(table: pd.DataFrame, work: Path) -> None:

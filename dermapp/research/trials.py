@@ -6,13 +6,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 
-from dermapp import analysis, artefacts, datasets, images, metrics, pipelines, predict, similar, store
+from dermapp import analysis, artefacts, datasets, images, metrics, pipelines, predict, segment, similar, store
 from dermapp.classes import CLASSES
-from dermapp.field import Field
 from dermapp.images import Floats, Pixels, resave
 from dermapp.inputs import square
 from dermapp.predict import Prediction
-from dermapp.research import hair
+from dermapp.research import augment, hair
 from dermapp.research.journal import Row
 
 HIDDEN_SHARE = 0.2
@@ -55,6 +54,7 @@ def _framed(rgb: Pixels) -> dict[str, Pixels]:
         "white margin": artefacts.margin(rgb, 0.12, white),
         "oval on white": artefacts.oval(rgb, white),
         "small field on black": artefacts.margin(artefacts.oval(rgb, black), 0.35, black),
+        "wide angle": artefacts.wide_angle(rgb, segment.outline(rgb)),
         "underexposed": cv2.convertScaleAbs(rgb, alpha=0.45),
     }
     return {name: resave(pixels, 95) for name, pixels in framed.items()}
@@ -68,7 +68,7 @@ def _obscured(rgb: Pixels, donor: str, rng: np.random.Generator) -> dict[str, Pi
         "overexposed": cv2.convertScaleAbs(rgb, alpha=1.35),
         "glare": artefacts.glare(rgb, rng),
         "red and blue swapped": rgb[..., ::-1],
-    }
+    } | {name: draw(rgb, rng) for name, draw in augment.CLUTTER.items()}
     return {name: resave(pixels, 95) for name, pixels in obscured.items()}
 
 
@@ -97,11 +97,10 @@ def stability(job: Row) -> list[Row]:
 
 def toggles(job: Row) -> list[Row]:
     """Each model's melanoma probability under all 16 combinations of steps."""
-    picture, rows = images.load(job["path"]), []
-    view = Field.of(picture.pixels)
+    untouched, rows = analysis.read(images.load(job["path"])), []
     seen: dict[bytes, Row] = {}  # hair removal leaves many images as they were
     for name, pipeline in pipelines.named(pipelines.TOGGLES).items():
-        reading = analysis.read(picture, pipeline, view)
+        reading = untouched.after(pipeline)
         if (key := reading.pixels.tobytes()) not in seen:
             predictions = reading.predictions
             seen[key] = {f"{model}_MEL": prediction.probabilities["MEL"] for model, prediction in predictions.items()}
@@ -118,14 +117,15 @@ def _hidden(rgb: Pixels, heat: Floats) -> Pixels:
 
 def deletion(job: Row) -> list[Row]:
     """A network's probability for its top class after hiding what Grad-CAM ranks highest, or what a random map does."""
-    rgb, rng, rows = images.load(job["path"]).pixels, generator(job), []
+    near, rng, rows = analysis.read(images.load(job["path"])).near, generator(job), []
     for network in store.manifest()["models"]["cnn"]["networks"]:
-        (logits,), (gradcam,), _ = predict.run_networks(rgb, [network])
+        (logits,), (gradcam,), _ = predict.run_networks(near, [network])
         top = int(logits.argmax())
         row = {"network": network["title"], "whole": float(predict.softmax(logits)[top])}
         control = replace(gradcam, evidence=rng.random(gradcam.evidence.shape))
         for name, maps in (("gradcam", gradcam), ("random", control)):
-            (after,), *_ = predict.run_networks(_hidden(rgb, maps.heat(CLASSES[top])), [network])
+            hidden = _hidden(near.field.cut(near.rgb), near.field.cut(maps.heat(CLASSES[top])))
+            (after,), *_ = predict.run_networks(hidden, [network])
             row[name] = float(predict.softmax(after)[top])
         rows.append(row)
     return rows

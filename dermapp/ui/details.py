@@ -40,8 +40,9 @@ def _before_and_after(shown: Shown) -> None:
         )
     else:
         st.caption("Turn on a preprocessing step in the sidebar to compare its result here.")
-    built_in = f"After any toggles: the field of view, squashed to {SIDE} × {SIDE}, colour constancy, smoothed hue."
-    read = shown.reading.frame.pose.undo(shown.reading.frame.network_input)
+    part = "box around the lesion" if shown.reading.closer_box else "field of view"
+    built_in = f"After any toggles: the {part}, squashed to {SIDE} × {SIDE}, colour constancy, smoothed hue."
+    read = shown.reading.near.pose.undo(shown.reading.near.network_input)
     figures.append(markup.figure(read, "The networks' input", built_in, "What the networks read"))
     st.html(markup.gallery(*figures, kind="strip"))
 

@@ -24,10 +24,10 @@ def _figure(reading: Reading, network: str, label: str, opacity: float, title_ht
     if share is None:
         heat = "Nothing in the image speaks for it."
     else:
-        fills = reading.mask_in_view.mean()
-        heat = f"<b>{share:.0%}</b> of the heat is on the lesion, which fills {fills:.0%} of the view."
+        fills, part = gradcam.field.cut(reading.mask).mean(), "box" if reading.closer_box else "view"
+        heat = f"<b>{share:.0%}</b> of the heat is on the lesion, which fills {fills:.0%} of the {part}."
     return markup.figure(
-        overlays.outline(gradcam.overlay(reading.pixels, label, opacity), reading.mask),
+        overlays.outline(gradcam.overlay(reading.pixels, label, opacity), reading.mask, box=reading.closer_box),
         f"Grad-CAM for {NAMES[label]}",
         f"{term('Grad-CAM', 'gradcam')} for <b>{escape(NAMES[label])}</b>, from {escape(network)}. {heat}",
         title_html,

@@ -14,7 +14,7 @@ from dermapp.ui import heatmap, markup, stolz
 from dermapp.ui.shown import Shown
 from dermapp.ui.state import Opened
 from dermapp.ui.text import change, term
-from dermapp.words import ADVICE, JUDGES, MODELS, NOTICE, percent, rarity, track_record
+from dermapp.words import ADVICE, BOXED, JUDGES, MODELS, NOTICE, percent, rarity, track_record
 
 _NOTICE = f'<p class="notice">{NOTICE}</p>'
 
@@ -58,12 +58,13 @@ def _not_judged(opened: Opened, analysis: Analysis) -> str:
 
 def _judged(shown: Shown, warnings_html: str) -> str:
     reading = shown.reading
+    unread = BOXED if reading.closer_box else "" if reading.frame.field.is_whole else " The blank surround is not read."
     image = markup.figure(
-        overlays.outline(reading.pixels, reading.mask),
+        overlays.outline(reading.pixels, reading.mask, box=reading.closer_box),
         "The image, with the lesion's outline",
         f"<b>{'Toggled' if shown.toggled else 'Untouched'}</b> image, with "
         + ("the lesion's outline." if shown.opened.case.outline is None else "<b>your</b> outline.")
-        + ("" if reading.frame.field.is_whole else " The blank surround is not read."),
+        + unread,
     )
     models = "".join(
         _model(name, reading.predictions[name], shown.untouched.predictions[name] if shown.toggled else None)

@@ -22,7 +22,7 @@ _REACH, _ZOOM = texture.LBP_RADIUS + 2, 36
 
 def _lightness(shown: Shown) -> tuple[Floats, Floats]:
     """What the texture measures read, and the lesion in it, the way up that the user sees the image."""
-    lesion = Lesion(shown.untouched.frame, shown.untouched.mask)
+    lesion = Lesion(shown.untouched.measured, shown.untouched.mask)
     return lesion.pose.undo(lesion.lightness), lesion.pose.undo(lesion.body)
 
 
@@ -57,7 +57,8 @@ def lbp() -> None:
     first, second, third = st.columns([3, 2.2, 4], gap="medium")
     with first:
         st.markdown("**1. Click a pixel**")
-        marked = overlays.cross(shown.untouched.in_view, (point + 0.5) / SIDE * shown.untouched.frame.field.size)
+        part = shown.untouched.measured.field
+        marked = overlays.cross(part.cut(shown.untouched.pixels), (point + 0.5) / SIDE * part.size)
 
         def choose(at: Floats) -> None:
             st.session_state[key] = np.minimum(at[0] * SIDE, SIDE - 1).astype(int)

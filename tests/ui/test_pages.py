@@ -21,8 +21,14 @@ PAGES = sorted(f"pages/{page.name}" for page in (store.HOME / "pages").glob("*.p
 @pytest.fixture
 def readings(monkeypatch):
     """The pipelines that were run, in order."""
-    seen, read = [], analysis.read
-    monkeypatch.setattr(analysis, "read", lambda *given: seen.append(given[1].steps) or read(*given))
+    seen, read, after = [], analysis.read, analysis.Reading.after
+
+    def noted(untouched, pipeline):
+        seen.extend([pipeline.steps] if pipeline.steps else [])
+        return after(untouched, pipeline)
+
+    monkeypatch.setattr(analysis, "read", lambda picture: seen.append(()) or read(picture))
+    monkeypatch.setattr(analysis.Reading, "after", noted)
     return seen
 
 
