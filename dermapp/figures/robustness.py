@@ -49,7 +49,8 @@ def stability() -> Table:
 
 def framing() -> Table:
     flag, rows = flag_column(), []
-    for name, group in _changed(["white margin", "oval on white", "small field on black", "close-up", "underexposed"]):
+    changes = ["white margin", "oval on white", "small field on black", "wide angle", "close-up", "underexposed"]
+    for name, group in _changed(changes):
         cells = {
             "Flag flips": metrics.share(group[flag] != group[f"{flag}_before"], group["lesion"]),
             "Cancers flagged": share_of(group[group["label"].isin(CANCERS)], flag, 1),
@@ -59,15 +60,16 @@ def framing() -> Table:
         rows.append(Row(name, "stability", cells))
     method = (
         "The verdict on a seeded sample, changed by drawing and saved at JPEG quality 95. An oval hides the picture's "
-        "corners, the small field fills a third of the frame, a close-up keeps the middle half of each side, and "
-        "underexposure is to 45%. A refusal counts as a flip."
+        "corners, the small field fills a third of the frame, a wide angle adds skin until the frame is twice as "
+        "wide, a close-up keeps the middle half of each side, and underexposure is to 45%. A refusal counts as a flip."
     )
     return Table("Framing and dim light", method, rows)
 
 
 def obscured() -> Table:
     flag, rows = flag_column(), []
-    groups = _changed(["thick hair", "haze", "faded colours", "overexposed", "glare", "red and blue swapped"])
+    trained = ["thick hair", "bubbles", "glints", "stickers", "haze", "faded colours", "overexposed"]
+    groups = _changed([*trained, "glare", "red and blue swapped"])
     groups[:0] = [("As it is", group.assign(status="ok", **{flag: group[f"{flag}_before"]})) for _, group in groups[:1]]
     for name, group in groups:
         cancer = group["label"].isin(CANCERS)
@@ -80,7 +82,7 @@ def obscured() -> Table:
     method = (
         "The verdict on a seeded sample. The hair is real, from the set's hairiest images, and the rest is drawn: haze "
         "leaves 55% of the contrast, fading half of the colour, and overexposure is to 135%. Cleared means judged and "
-        "not flagged. Training made the first four with the same code, so real ones may do more."
+        "not flagged. Training made all but the last two with the same code, so real ones may do more."
     )
     return Table("Hair, haze and glare", method, rows)
 

@@ -26,7 +26,7 @@ from dermapp.research.screening import alter
 
 #: A classifier sees this share of its images only turned or mirrored, with their true shape, size and colour.
 _PLAIN_SHARE = 0.4
-#: Of a classifier's images, this share gets real hair, and as many are washed out. Otherwise both speak for a nevus.
+#: Of a classifier's images, this share gets real hair, and twice as many a wash or clutter. All speak for a nevus.
 _VEILED_SHARE = 0.1
 _SQUARE = np.dtype([("pixels", np.uint8, (SIDE, SIDE, 4)), ("aspect", float)])
 
@@ -89,8 +89,8 @@ class Feed:
             rgb, mask = _lesion_or_skin(rgb, mask, rng)
         elif (roll := rng.random()) < _VEILED_SHARE and self.donors:
             rgb = hair.transplanted(rgb, rng.choice(self.donors), rng)
-        elif roll > 1 - _VEILED_SHARE:
-            rgb = augment.WASHES[rng.choice(list(augment.WASHES))](rgb, rng)
+        elif roll > 1 - 2 * _VEILED_SHARE:
+            rgb = augment.VEILS[rng.choice(list(augment.VEILS))](rgb, rng)
         if self.outlines or rng.random() > _PLAIN_SHARE:
             rgb, mask = augment.view(rgb, mask, aspect, rng)
         else:

@@ -23,7 +23,7 @@ WEIGHT = 0.5
 _PENALTY = 20.0
 #: How much more is charged for leaning on a direction that a re-save or a mark moves in.
 _STEADINESS = 200.0
-#: How much the shifts of hair and of a washed-out picture count beside those. More cost accuracy on clean images.
+#: How much the shifts of hair, clutter and washes count beside those. More cost accuracy on clean images.
 _VEIL_SHARE = 0.3
 _USUAL_IMAGES = 200
 

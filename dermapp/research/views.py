@@ -60,10 +60,8 @@ def shifts(jobs: pd.DataFrame, values: Floats, measure_all: Callable[[pd.DataFra
     return measure_all(twins) - plain + MARK_SHARE * (measure_all(marked) - plain)
 
 
-def veils(
-    jobs: pd.DataFrame, values: Floats, measure_all: Callable[[pd.DataFrame], Floats], seed: int
-) -> tuple[Floats, Floats]:
-    """How `values` move under another image's hair, a row an image; and under each of `augment.WASHES`, on average.
+def veils(jobs: pd.DataFrame, values: Floats, measure_all: Callable[[pd.DataFrame], Floats], seed: int) -> list[Floats]:
+    """How `values` move under real hair and each kind of clutter, a row an image; and under each wash, on average.
 
     A wash also weakens a lesion's own signs, which no model should look past. Only what is common to all is a bias.
     """
@@ -73,7 +71,8 @@ def veils(
     hairy = some.assign(kind="hairy", donor=hair.donors(plain, len(some), seed))
     washed = some.assign(kind=np.resize(list(augment.WASHES), len(some)))
     by_wash = pd.DataFrame(measure_all(washed) - values[some.index]).groupby(washed["kind"].to_numpy())
-    return measure_all(hairy) - values[some.index], by_wash.mean().to_numpy()
+    covered = hairy, *(some.assign(kind=kind) for kind in augment.CLUTTER)
+    return [*(measure_all(each) - values[some.index] for each in covered), by_wash.mean().to_numpy()]
 
 
 def pixels(job: journal.Row) -> Pixels:
@@ -84,8 +83,8 @@ def pixels(job: journal.Row) -> Pixels:
         rgb = augment.marked(rgb, rng)
     elif job["kind"] == "hairy":
         rgb = hair.transplanted(rgb, job["donor"], rng)
-    elif job["kind"] in augment.WASHES:
-        rgb = augment.WASHES[job["kind"]](rgb, rng)
+    elif job["kind"] in augment.VEILS:
+        rgb = augment.VEILS[job["kind"]](rgb, rng)
     elif job["kind"] == "view":
         drawn = datasets.read_mask(job["mask"]) if job["mask"] else segment.outline(rgb)
         mask = cv2.resize(drawn.astype(np.uint8) * 255, (SIDE, SIDE))
