@@ -1,7 +1,5 @@
 """Fits each model's calibration, label rule, thresholds and track record, on images that no model trained on."""
 
-import hashlib
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -10,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.optimize import minimize
 
-from dermapp import analysis, classical, images, metrics, predict, store
+from dermapp import analysis, classical, images, metrics, predict
 from dermapp.classes import CLASSES, CONCERNS
 from dermapp.images import Floats
 from dermapp.inputs import SIDE
@@ -84,8 +82,7 @@ def calibrate(table: pd.DataFrame, work: Path) -> None:
     truth = splits.labels(unseen)
 
     def logits(source: Callable[[Row], list[Row]], *prefixes: str) -> Floats:
-        hashes = sorted(digest for name, digest in store.manifest()["files"].items() if name.startswith(prefixes))
-        key = hashlib.sha256(json.dumps(hashes).encode()).hexdigest()[:12]
+        key = manifest.fingerprint(*prefixes)
         return np.array(journal.collect(work / f"{source.__name__}-{key}.jsonl", source, unseen)["logits"].tolist())
 
     networks = logits(network_logits, "outline", *(network["file"] for network in NETWORKS)).mean(axis=1)

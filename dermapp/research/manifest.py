@@ -8,6 +8,12 @@ from dermapp import store
 from dermapp.files import write_whole
 
 
+def fingerprint(*prefixes: str) -> str:
+    """A short hash of the weights files whose names start so, to name a journal of their answers."""
+    hashes = sorted(digest for name, digest in store.manifest()["files"].items() if name.startswith(prefixes))
+    return hashlib.sha256(json.dumps(hashes).encode()).hexdigest()[:12]
+
+
 def record(files: dict[str, bytes] | None = None, **sections: Any) -> None:
     """Save files with their hashes, and replace the named top-level sections of the manifest."""
     path = store.MODELS / "manifest.json"

@@ -34,7 +34,7 @@ def _embed(job: journal.Row) -> list[journal.Row]:
 
 def build(table: pd.DataFrame, work: Path) -> None:
     chosen = choose(table)
-    key = "-".join(store.manifest()["files"][n["file"]][:8] for n in store.manifest()["models"]["cnn"]["networks"])
+    key = manifest.fingerprint("outline", *(each["file"] for each in store.manifest()["models"]["cnn"]["networks"]))
     embeddings = np.array(journal.collect(work / f"embeddings-{key}.jsonl", _embed, chosen)["embedding"].tolist())
     pca = PCA(DIMENSIONS, random_state=0).fit(embeddings)
     arrays = {"centre": pca.mean_, "axes": pca.components_.T}
