@@ -4,7 +4,8 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from dermapp.images import Floats, Mask, Pixels, brightest
+from dermapp.images import WORKING_SIDE, Floats, Mask, Pixels, brightest
+from dermapp.inputs import SIDE
 
 
 def _paint(rgb: Pixels, cover: Pixels, colour: Floats) -> Pixels:
@@ -52,7 +53,7 @@ def close_up(rgb: Pixels) -> Pixels:
 
 def wide_angle(rgb: Pixels, lesion: Mask) -> Pixels:
     """The picture amid reflections of its own skin, as at half the magnification."""
-    unit, brightness = max(rgb.shape[:2]) / 224, brightest(rgb)
+    unit, brightness = max(rgb.shape[:2]) / SIDE, brightest(rgb)
     near = cv2.dilate(lesion.astype(np.uint8), np.ones((round(15 * unit) | 1,) * 2, np.uint8)) > 0
     skin = (~near & (brightness > 90)) | (brightness >= np.percentile(brightness, 95))
     bare = cv2.inpaint(rgb, (~skin).astype(np.uint8), 3 * unit, cv2.INPAINT_TELEA)
@@ -84,7 +85,7 @@ def glare(rgb: Pixels, rng: Generator) -> Pixels:
 
 def bubbles(rgb: Pixels, rng: Generator) -> Pixels:
     """Air in the immersion fluid: bright rims or glints, some with a shadow. They are drawn enlarged, being so fine."""
-    size = np.rint(np.array(rgb.shape[1::-1]) * 600 / max(rgb.shape[:2])).astype(int)
+    size = np.rint(np.array(rgb.shape[1::-1]) * WORKING_SIDE / max(rgb.shape[:2])).astype(int)
     shadow, shine = np.zeros((2, *size[::-1]), np.uint8)
     largest, strength, shade = rng.uniform(8, 32), rng.uniform(110, 255), rng.uniform(0, 110)
     for centre in rng.random((rng.integers(8, 70), 2)) * size:
@@ -101,7 +102,7 @@ def glints(rgb: Pixels, rng: Generator) -> Pixels:
     """Patches of white specks, where dry skin reflects the lamp."""
 
     def noise(across: float, down: float) -> Floats:
-        values = cv2.GaussianBlur(rng.normal(size=(224, 224)), (0, 0), across, sigmaY=down)
+        values = cv2.GaussianBlur(rng.normal(size=(SIDE, SIDE)), (0, 0), across, sigmaY=down)
         return cv2.resize(values / values.std(), rgb.shape[1::-1])
 
     height = noise(*rng.uniform(0.5, 1.5, 2)) + 0.8 * noise(20, 20) - rng.uniform(2, 3)

@@ -4,7 +4,7 @@ Plain rules come first. Then linear heads read a frozen ImageNet network's featu
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import cv2
@@ -80,9 +80,11 @@ class Heads:
         strangeness = self.usual.strangeness(features)[..., None]
         return features @ self.weights + self.biases + strangeness * self.strangeness_weights
 
-    def judge(self, features: Floats) -> tuple[str, ...]:
+    def judge(self, features: Floats, excuse_bare_skin: bool = False) -> tuple[str, ...]:
         """The warnings for one image. Raises `RefusedImage` with the clearest fault."""
         *faults, clinical = self.scores(features) - self.thresholds
+        if excuse_bare_skin:
+            faults[_BARE] = 0
         if max(faults) > 0:
             fault = HEADS[np.argmax(faults)]
             if fault == "bare_skin":  # any even grain scores high as that
@@ -93,9 +95,6 @@ class Heads:
     def check_skin(self, features: Floats) -> None:
         if (self.scores(features) > self.thresholds)[HEADS.index("not_skin")]:
             raise RefusedImage(FAULTS["not_skin"])
-
-    def allowing_bare_skin(self) -> "Heads":
-        return replace(self, thresholds=np.where(np.arange(len(HEADS)) == _BARE, np.inf, self.thresholds))
 
 
 def screen(rgb: Pixels | Frame, seems_melanoma: Callable[[], bool] = lambda: False) -> tuple[str, ...]:
@@ -110,12 +109,12 @@ def screen(rgb: Pixels | Frame, seems_melanoma: Callable[[], bool] = lambda: Fal
     features = describe(frame, network)
     bare = _seems_bare(frame, heads.scores(features)[_BARE], heads.thresholds[_BARE])
     close_up = bare and seems_melanoma()
-    warnings = (CLOSE_UP, *heads.allowing_bare_skin().judge(features)) if close_up else heads.judge(features)
+    warnings = heads.judge(features, excuse_bare_skin=close_up)
     if not frame.field.is_whole:  # the margins can hold all that tells a screenshot from the picture in it
         heads.check_skin(describe(frame.whole(), network))
     if bare and not close_up:
         raise RefusedImage(FAULTS["bare_skin"])
-    return warnings
+    return (CLOSE_UP, *warnings) if close_up else warnings
 
 
 def _seems_bare(frame: Frame, score: float, threshold: float) -> bool:

@@ -14,13 +14,14 @@ def probability(frame: Frame) -> Floats:
     return 0.5 + 0.5 * np.tanh(frame.pose.undo(logits[..., 0]) / 2)
 
 
-def to_mask(chances: Floats, shape: tuple[int, ...]) -> Mask:
-    """One piece without holes, at the image's size: the piece with the most lesion in it, favouring the middle.
+def likely(chances: Floats) -> Pixels:
+    """1 from half of the peak up, so that a faint lesion is found too. Refusing bare skin is screening's job."""
+    return (chances >= chances.max() / 2).astype(np.uint8)
 
-    The cut is at half of the peak, so that a faint lesion gets an outline too. Refusing bare skin is screening's job.
-    """
-    full = cv2.resize(chances, (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR)
-    above = (full >= full.max() / 2).astype(np.uint8)
+
+def to_mask(chances: Floats, shape: tuple[int, ...]) -> Mask:
+    """One piece without holes, at the image's size: the piece with the most lesion in it, favouring the middle."""
+    above = likely(cv2.resize(chances, (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR))
     pieces, _ = cv2.findContours(above, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
 
     def claim(piece: Floats) -> float:

@@ -43,8 +43,7 @@ def _around(field: Field, lesion: Mask) -> Field:
 
 
 def _spots(frame: Frame) -> Mask:
-    chances = segment.probability(frame)
-    _, labels, stats, _ = cv2.connectedComponentsWithStats((chances >= chances.max() / 2).astype(np.uint8))
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(segment.likely(segment.probability(frame)))
     areas = stats[1:, cv2.CC_STAT_AREA]
     return np.r_[False, areas >= _COMPANION * areas.max()][labels]
 

@@ -13,18 +13,21 @@ from dermapp.files import write_whole
 OUT_OF_FOLD = "screening_clinical"
 
 
+def _passed(warnings: tuple[str, ...]) -> dict[str, str]:
+    return {"outcome": "warned" if warnings else "ok", "reason": " ".join(warnings)}
+
+
 def outcome(judge: Callable[[], tuple[str, ...]]) -> dict[str, str]:
     try:
-        warnings = judge()
+        return _passed(judge())
     except RefusedImage as refusal:
         return {"outcome": "refused", "reason": str(refusal)}
-    return {"outcome": "warned" if warnings else "ok", "reason": " ".join(warnings)}
 
 
 def of_analysis(result: Analysis) -> dict[str, str]:
     if result.reason:
         return {"outcome": result.status, "reason": result.reason}
-    return outcome(lambda: result.notes)
+    return _passed(result.notes)
 
 
 def save(name: str, rows: pd.DataFrame) -> None:
