@@ -7,10 +7,11 @@ import pytest
 import safetensors.numpy
 
 import dermapp
-from dermapp import artefacts, example, images, runtime, screening, store
+from dermapp import artefacts, example, images, runtime, screening, segment, store
 from dermapp.errors import RefusedImage
-from dermapp.inputs import square
-from dermapp.research.screening import alter, drawn, examples, heads, outcomes
+from dermapp.inputs import Frame, square
+from dermapp.research import splits
+from dermapp.research.screening import alter, drawn, examples, heads, outcomes, training
 from dermapp.research.screening.cache import CachedNetwork
 
 
@@ -76,12 +77,31 @@ def test_real_dermoscopy_passes_with_rings_rulers_and_ink(melanoma, nevus):
             screening.screen(marked)
 
 
+def test_bubbles_and_a_wide_angle_seldom_get_a_lesion_refused(data):
+    rng, refused = np.random.default_rng(0), 0
+    for path in splits.development().query("split == 'validation'")["path"].head(60):
+        rgb = images.load(path).pixels
+        for changed in (artefacts.bubbles(rgb, rng), artefacts.wide_angle(rgb, segment.outline(rgb))):
+            refused += outcomes.outcome(partial(screening.screen, changed))["outcome"] == "refused"
+    assert refused <= 1
+
+
+def test_the_screen_learns_a_page_with_its_margins(lesion, tmp_path, monkeypatch):
+    page = artefacts.margin(lesion, 0.4, (255, 255, 255))
+    only = examples.Example("not_skin", "page", "drawn", "page", "train", lambda: page)
+    monkeypatch.setattr(training, "examples", lambda *_: [only])
+    network = CachedNetwork(store.read(screening.NETWORK_FILE), tmp_path)
+    (learnt,), _ = training._described(None, network, 0)
+    np.testing.assert_array_equal(learnt, screening.describe(Frame(page).whole(), network))
+    assert not np.allclose(learnt, screening.describe(page, network), atol=0.1)
+
+
 def test_a_melanoma_that_overflows_the_frame_is_judged(melanoma):
     screening.screen(images.load(melanoma).pixels[120:330, 160:440].copy())
 
 
 def test_a_melanoma_taken_for_bare_skin_is_flagged_with_a_warning(data):
-    middle = artefacts.close_up(images.load(data / "ham10000/images/ISIC_0028984.jpg").pixels)
+    middle = artefacts.close_up(images.load(data / "ham10000/images/ISIC_0026500.jpg").pixels)
     inside = cv2.resize(middle, (600, 450), interpolation=cv2.INTER_CUBIC)
     assert reason(inside) == screening.FAULTS["bare_skin"]
     result = dermapp.analyze(inside)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from dermapp.commands import chosen
 
-_NETWORKS = ("outline", "teacher1", "teacher2", "teacher3", "distil", "efficientnet", "dinov2")
+_NETWORKS = ("outline", "teacher1", "teacher2", "teacher3", "distil", "efficientnet", "dinov2", "steady")
 STAGES = (*_NETWORKS, "export", "abcd", "classical", "screening", "calibration", "similar")
 
 

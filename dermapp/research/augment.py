@@ -26,7 +26,7 @@ VEILS = WASHES | CLUTTER
 
 def view(rgb: Pixels, mask: Pixels, aspect: float, rng: Generator) -> tuple[Pixels, Pixels]:
     """Reframe, recolour and mark a square image. Its mask, 0 or 255, follows."""
-    rgb, mask = _reframe(rgb, mask, aspect, rng)
+    rgb, mask = reframe(rgb, mask, aspect, rng)
     rgb, visible = camera(rgb, rng)
     return rgb, mask * visible
 
@@ -48,7 +48,7 @@ def camera(rgb: Pixels, rng: Generator) -> tuple[Pixels, Mask]:
         rgb, visible = artefacts.ring(rgb, rng, 0.75)
     if rng.random() < 0.04:
         rgb = equalize(rgb, clahe=rng.random() < 0.6)
-    return _resample(rgb, rng), visible
+    return resample(rgb, rng), visible
 
 
 def saved_again(rgb: Pixels, rng: Generator) -> Pixels:
@@ -78,7 +78,7 @@ def bare_skin(rgb: Pixels, mask: Pixels, rng: Generator, smallest: int = 48) -> 
     return rgb[row - half : row + half, column - half : column + half]
 
 
-def _reframe(rgb: Pixels, mask: Pixels, aspect: float, rng: Generator) -> tuple[Pixels, Pixels]:
+def reframe(rgb: Pixels, mask: Pixels, aspect: float, rng: Generator) -> tuple[Pixels, Pixels]:
     angle = rng.uniform(0, 2 * np.pi) if rng.random() < 0.6 else rng.integers(4) * np.pi / 2
     turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]]) * [rng.choice([-1, 1]), 1]
     zoom = np.exp(rng.uniform(np.log(0.75), np.log(1.45)))
@@ -122,7 +122,7 @@ def _vignette(rgb: Pixels, rng: Generator) -> Pixels:
     return cv2.multiply(rgb, cv2.merge([light] * 3), scale=1 / 255)
 
 
-def _resample(rgb: Pixels, rng: Generator) -> Pixels:
+def resample(rgb: Pixels, rng: Generator) -> Pixels:
     roll = rng.random()
     if roll < 0.15:
         rgb = cv2.GaussianBlur(rgb, (0, 0), rng.uniform(0.4, 1.1))

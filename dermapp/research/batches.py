@@ -26,8 +26,8 @@ from dermapp.research.screening import alter
 
 #: A classifier sees this share of its images only turned or mirrored, with their true shape, size and colour.
 _PLAIN_SHARE = 0.4
-#: Of a classifier's images, this share gets real hair, and twice as many a wash or clutter. All speak for a nevus.
-_VEILED_SHARE = 0.1
+#: The chance of real hair for a classifier's image, and for a contrasted twin. Untaught, veils speak for a nevus.
+_VEILED_SHARE, _VEILED_TWINS = 0.1, 0.25
 _SQUARE = np.dtype([("pixels", np.uint8, (SIDE, SIDE, 4)), ("aspect", float)])
 
 
@@ -81,18 +81,29 @@ class Feed:
     mixup: float = 0.0
     twins: int = 0  # so many of a batch's last images are its first ones again, as another program might save them
     donors: Sequence[str] = ()  # images whose hair others get
+    contrasted: bool = False  # the first images are clean, and their twins are as a worse camera would show them
+
+    def _veiled(self, rgb: Pixels, rng: Generator, share: float) -> Pixels:
+        """With real hair at the chance `share`, and with clutter or a wash at twice that."""
+        if (roll := rng.random()) < share and self.donors:
+            return hair.transplanted(rgb, rng.choice(self.donors), rng)
+        return augment.VEILS[rng.choice(list(augment.VEILS))](rgb, rng) if roll > 1 - 2 * share else rgb
+
+    def _twin(self, rgb: Pixels, rng: Generator) -> Pixels:
+        if not self.contrasted:
+            return augment.saved_again(rgb, rng)
+        rgb = self._veiled(rgb, rng, _VEILED_TWINS)
+        return augment.camera(rgb, rng)[0] if rng.random() < 0.5 else augment.resample(rgb, rng)
 
     def _example(self, array: Pixels, rng: Generator, index: int) -> tuple[Pixels, Floats]:
         pixels, aspect = array[index]
         rgb, mask = np.ascontiguousarray(pixels[..., :3]), np.ascontiguousarray(pixels[..., 3])
         if self.outlines:
             rgb, mask = _lesion_or_skin(rgb, mask, rng)
-        elif (roll := rng.random()) < _VEILED_SHARE and self.donors:
-            rgb = hair.transplanted(rgb, rng.choice(self.donors), rng)
-        elif roll > 1 - 2 * _VEILED_SHARE:
-            rgb = augment.VEILS[rng.choice(list(augment.VEILS))](rgb, rng)
+        elif not self.contrasted:
+            rgb = self._veiled(rgb, rng, _VEILED_SHARE)
         if self.outlines or rng.random() > _PLAIN_SHARE:
-            rgb, mask = augment.view(rgb, mask, aspect, rng)
+            rgb, mask = (augment.reframe if self.contrasted else augment.view)(rgb, mask, aspect, rng)
         else:
             rgb = Pose(*(rng.random(3) < 0.5)).apply(rgb)
         target = (
@@ -114,7 +125,7 @@ class Feed:
                 rgb = cv2.addWeighted(rgb, 1 - share, other, share, 0)
                 target = (1 - share) * target + share * other_target
             examples.append((rgb, target))
-        examples += [(augment.saved_again(rgb, rng), target) for rgb, target in examples[: self.twins]]
+        examples += [(self._twin(rgb, rng), target) for rgb, target in examples[: self.twins]]
         out[:] = [network_input(rgb) for rgb, _ in examples]
         return np.stack([target for _, target in examples])
 

@@ -1,13 +1,11 @@
 """Large networks learn the diagnoses, and then the two served ones learn from them. This needs a GPU."""
 
-import json
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import keras
 from keras import layers, ops
 
-from dermapp.errors import DermappError
 from dermapp.research import networks, recipes
 from dermapp.research.recipes import Run, cross_entropy
 
@@ -59,15 +57,20 @@ class Distilling(_WithTwins):
         self, x: Any = None, y: Any = None, y_pred: Any = None, sample_weight: Any = None, training: bool = True
     ) -> Any:
         teachers, students = y_pred
-        taught = ops.mean(ops.stack([logits for logits, _ in teachers]), axis=0) / _TEMPERATURE
-        soft, originals = ops.softmax(taught), slice(-self.twins)
+        taught, originals = ops.mean(ops.stack([logits for logits, _ in teachers]), axis=0), slice(-self.twins)
         return sum(
-            _TEMPERATURE**2 * (cross_entropy(soft, logits[originals] / _TEMPERATURE) - cross_entropy(soft, taught))
+            divergence(taught, logits[originals])
             + 0.5 * sum(_unlike(true, guess[originals]) for (_, true), guess in zip(teachers, guesses, strict=True))
             + 0.1 * cross_entropy(y[originals], logits[originals])
             + 2 * self.unsteadiness(logits)
             for logits, guesses in students
         )
+
+
+def divergence(taught: Any, logits: Any) -> Any:
+    """How far an answer is from a teacher's, once both are softened."""
+    soft = ops.softmax(taught / _TEMPERATURE)
+    return _TEMPERATURE**2 * (cross_entropy(soft, logits / _TEMPERATURE) - cross_entropy(soft, taught / _TEMPERATURE))
 
 
 def _unlike(true: Any, guess: Any) -> Any:
@@ -116,9 +119,7 @@ def retreat_from(backbone: keras.Model) -> Callable[[], None]:
 
 
 def distil(run: Run) -> None:
-    records = {name: run.work / f"{name}.json" for name in TEACHERS}
-    if unfinished := [name for name, record in records.items() if not record.exists()]:
-        raise DermappError(f"Train first: dermapp train {' '.join(unfinished)}")
+    teachers = recipes.records(run.work, TEACHERS)
     students = {name: networks.classifier(name) for name in recipes.CLASSIFIERS}
     pixels = keras.Input(students["dinov2"].input_shape[1:])
     taught = [_Consulted(name, run)(pixels) for name in TEACHERS]
@@ -129,7 +130,6 @@ def distil(run: Run) -> None:
     model = Distilling(pixels, [taught, learnt], _twins(run))
     rates = recipes.transformer_rates(students["dinov2"], 2.5e-4)
     feed = run.feed(recipes.harder_nevi(run.train), mixup=0.4, twins=model.twins)
-    teachers = {name: json.loads(record.read_text()) for name, record in records.items()}
     every_rate = [rates.get(id(v), 1.2e-3) for v in model.trainable_variables]
     run.fit(
         students, model, every_rate, feed, retreat_from(networks.transformer(students["dinov2"])), teachers=teachers

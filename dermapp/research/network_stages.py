@@ -9,7 +9,7 @@ from typing import NamedTuple
 import keras
 import pandas as pd
 
-from dermapp.research import distillation, fitting, recipes
+from dermapp.research import distillation, fitting, recipes, steadying
 
 
 class Stage(NamedTuple):
@@ -18,6 +18,11 @@ class Stage(NamedTuple):
     steps: int
     gpu_batch: int
     cpu_batch: int | None  # None for a stage that is left out on a CPU
+    mark: str = ""  # for a stage that changes finished networks, the word that it adds to their records
+
+    def finished(self, work: Path) -> list[str]:
+        records = (work / f"{made}.json" for made in self.makes)
+        return [str(record) for record in records if record.exists() and self.mark in record.read_text()]
 
 
 STAGES = {
@@ -26,6 +31,7 @@ STAGES = {
     "dinov2": Stage(partial(recipes.fine_tune, "dinov2"), ("dinov2",), 4000, 96, 16),
     **{name: Stage(partial(distillation.teach, name), (name,), 2200, 96, None) for name in distillation.TEACHERS},
     "distil": Stage(distillation.distil, recipes.CLASSIFIERS, 14000, 120, None),
+    "steady": Stage(steadying.steady, (steadying.NETWORK,), 3000, 32, 32, "steadied"),
 }
 SERVED = ("outline", *recipes.CLASSIFIERS)
 
@@ -43,9 +49,9 @@ def train(
 ) -> None:
     stage, gpu = STAGES[name], has_gpu()
     size = stage.gpu_batch if gpu else stage.cpu_batch
-    if size is None or (start and name not in SERVED):
+    if size is None or (start and stage.cpu_batch is None):
         print("Left out: this stage needs a GPU, and no --start.", file=sys.stderr)
-    elif finished := [str(record) for made in stage.makes if (record := work / f"{made}.json").exists()]:
+    elif finished := stage.finished(work):
         print(f"Already trained. Delete {' and '.join(finished)} to train it again.", file=sys.stderr)
     else:
         seed += list(STAGES).index(name)

@@ -23,8 +23,6 @@ WEIGHT = 0.5
 _PENALTY = 20.0
 #: How much more is charged for leaning on a direction that a re-save or a mark moves in.
 _STEADINESS = 200.0
-#: How much the shifts of hair, clutter and washes count beside those. More cost accuracy on clean images.
-_VEIL_SHARE = 0.3
 _USUAL_IMAGES = 200
 
 
@@ -61,8 +59,7 @@ def head(jobs: pd.DataFrame, network: Path, seed: int) -> list[Floats]:
     """The kernel and bias of all the probes as one dense layer, fitted on the plain images of `views.plan`."""
     measure_all = partial(_measure_all, network=network)
     values = measure_all(jobs)
-    veils = (_VEIL_SHARE * group for group in views.veils(jobs, values, measure_all, seed))
-    shifts = views.shifts(jobs, values, measure_all, seed), *veils
+    shifts = views.shifts(jobs, values, measure_all, seed), *views.veils(jobs, values, measure_all, seed)
     labels, weights = splits.labels(jobs), splits.sampling_weights(jobs).to_numpy()
     blocks = zip(*(np.hsplit(array, len(DEPTHS)) for array in (values, *shifts)), strict=True)
     kernels, biases = zip(*(fit(block, moves, labels, weights) for block, *moves in blocks), strict=True)

@@ -1,7 +1,7 @@
 """How each network learns: the two classifiers and the outliner."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +10,7 @@ import keras
 import pandas as pd
 from keras import ops
 
+from dermapp.errors import DermappError
 from dermapp.files import write_whole
 from dermapp.research import batches, fitting, hair, networks, splits
 
@@ -55,7 +56,7 @@ class Run:
             for name, network in made.items():
                 networks.load_variables(network.weights, self.start / f"{name}.safetensors")
                 earlier[name] = {"after": json.loads((self.start / f"{name}.json").read_text())}
-        checkpoint = self.work / f"{'+'.join(made)}.checkpoint"
+        checkpoint = self.work / f"{'+'.join(made)}{'-steadied' if feed.contrasted else ''}.checkpoint"
         record = fitting.fit(model, rates, feed, self.budget, checkpoint) | facts
         finish()
         for name, network in made.items():
@@ -63,6 +64,14 @@ class Run:
         for name in made:
             write_whole(self.work / f"{name}.json", json.dumps(record | earlier.get(name, {})))
         checkpoint.unlink(missing_ok=True)
+
+
+def records(work: Path, stages: Iterable[str]) -> dict[str, Any]:
+    """The record of each of these stages, which must all have finished."""
+    paths = {name: work / f"{name}.json" for name in stages}
+    if unfinished := [name for name, path in paths.items() if not path.exists()]:
+        raise DermappError(f"Train first: dermapp train {' '.join(unfinished)}")
+    return {name: json.loads(path.read_text()) for name, path in paths.items()}
 
 
 def cross_entropy(target: Any, logits: Any) -> Any:

@@ -1,15 +1,13 @@
 """The `export` stage: from the trained networks to the files that ship."""
 
 import hashlib
-import json
 from pathlib import Path
 
 import keras
 import pandas as pd
 
-from dermapp.errors import DermappError
 from dermapp.files import write_whole
-from dermapp.research import export, manifest, networks, probes, views
+from dermapp.research import export, manifest, networks, probes, recipes, views
 from dermapp.research.network_stages import SERVED
 
 
@@ -32,10 +30,7 @@ def finished(name: str, table: pd.DataFrame, work: Path, seed: int) -> keras.Mod
 
 def export_networks(table: pd.DataFrame, work: Path, seed: int) -> None:
     """Convert the trained networks to LiteRT, and record how they were trained."""
-    records = {stage: work / f"{stage}.json" for stage in SERVED}
-    if unfinished := [stage for stage, record in records.items() if not record.exists()]:
-        raise DermappError(f"Train first: dermapp train {' '.join(unfinished)}")
+    training = recipes.records(work, SERVED)
     files = {f"{name}.tflite": export.to_litert(finished(name, table, work, seed)) for name in SERVED}
-    training = {stage: json.loads(record.read_text()) for stage, record in records.items()}
     images = {split: int(count) for split, count in table["split"].value_counts().items()}
     manifest.record(files, outline={"file": "outline.tflite"}, training=training | {"images": images})

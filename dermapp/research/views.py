@@ -21,6 +21,8 @@ SQUASHED_SHARE = 0.3
 VIEW_SHARE = 0.4
 #: How much a drawn mark's shift counts beside a re-save's. Twice this cost accuracy on the held-out source.
 MARK_SHARE = 0.25
+#: The same for hair and clutter. More cost accuracy on clean images.
+COVER_SHARE = 0.3
 
 
 def plan(table: pd.DataFrame, seed: int) -> pd.DataFrame:
@@ -72,7 +74,7 @@ def veils(jobs: pd.DataFrame, values: Floats, measure_all: Callable[[pd.DataFram
     washed = some.assign(kind=np.resize(list(augment.WASHES), len(some)))
     by_wash = pd.DataFrame(measure_all(washed) - values[some.index]).groupby(washed["kind"].to_numpy())
     covered = hairy, *(some.assign(kind=kind) for kind in augment.CLUTTER)
-    return [*(measure_all(each) - values[some.index] for each in covered), by_wash.mean().to_numpy()]
+    return [*(COVER_SHARE * (measure_all(each) - values[some.index]) for each in covered), by_wash.mean().to_numpy()]
 
 
 def pixels(job: journal.Row) -> Pixels:

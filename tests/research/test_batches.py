@@ -31,3 +31,17 @@ def test_training_reads_the_field_of_view_in_the_light_that_serving_does(melanom
     np.testing.assert_array_equal(framed["pixels"], plain["pixels"])
     assert framed["aspect"] == pytest.approx(width / height)
     assert dim["pixels"][..., :3].mean() > 1.5 * (rgb // 3).mean()
+
+
+def test_a_contrasted_twin_is_its_clean_original_in_the_same_place(melanoma, tmp_path, monkeypatch):
+    monkeypatch.setattr(batches, "_PLAIN_SHARE", 1)
+    table = pd.DataFrame([{"image": "a", "path": str(melanoma), "mask": None, "aspect": 1.0}])
+    feed = batches.Feed(
+        batches.squares(table, tmp_path), np.ones(1), np.zeros(1, int), 32, 0, twins=16, contrasted=True
+    )
+    batch = np.empty((32, 224, 224, 3), np.uint8)
+    feed.fill(0, batch)
+    originals, twins = np.split(batch[:, 60:-60, 60:-60, 1].reshape(32, -1).astype(float), 2)
+    assert np.ptp(np.sort(originals), axis=0).max() <= 1  # only turned and mirrored
+    assert np.abs(twins - originals).mean() > 3
+    assert np.median(np.diag(np.corrcoef(originals, twins)[:16, 16:])) > 0.9

@@ -19,7 +19,16 @@ from dermapp.commands import train
 from dermapp.errors import DermappError
 from dermapp.explain import GradCam
 from dermapp.field import Field
-from dermapp.research import convnext, distillation, export, fitting, network_stages, networks, recipes
+from dermapp.research import (
+    convnext,
+    distillation,
+    export,
+    fitting,
+    network_stages,
+    networks,
+    recipes,
+    steadying,
+)
 
 PIXELS = np.random.default_rng(0).integers(0, 256, (224, 224, 3), np.uint8)
 
@@ -181,15 +190,51 @@ def test_a_gpu_distils_and_a_cpu_fine_tunes(run, monkeypatch, gpu, start, expect
         ran.append(name)
         assert keras.mixed_precision.global_policy().compute_dtype == ("bfloat16" if gpu else "float32")
         for made in network_stages.STAGES[name].makes:
-            (run.work / f"{made}.json").touch()
+            (run.work / f"{made}.json").write_text(json.dumps({"steadied": True} if name == "steady" else {}))
 
     stages = {name: stage._replace(recipe=partial(recipe, name)) for name, stage in network_stages.STAGES.items()}
     monkeypatch.setattr(network_stages, "STAGES", stages)
     monkeypatch.setattr(network_stages, "has_gpu", lambda: gpu)
     for name in [name for name in train.STAGES if name in stages] * 2:
         network_stages.train(name, run.table, run.work, 0, 1, None, run.work if start else None)
-    assert ran == expected
+    assert ran == [*expected, "steady"]
     assert keras.mixed_precision.global_policy().name == "float32"
+
+
+def test_steadying_changes_the_finished_cnn_and_keeps_its_statistics(run):
+    name = steadying.NETWORK
+
+    def weights(suffix=""):
+        network = networks.classifier(name)
+        networks.load_variables(network.weights, run.work / f"{name}{suffix}.safetensors")
+        return network.weights
+
+    with pytest.raises(DermappError, match=f"dermapp train {name}"):
+        steadying.steady(run)
+    recipes.fine_tune(name, replace(run, budget=fitting.Budget(1)))
+    before, stage = weights(), network_stages.STAGES["steady"]
+    assert not stage.finished(run.work)
+    steadying.steady(run)
+    moves = [
+        (old.trainable, np.abs(new.numpy() - old.numpy()).max()) for old, new in zip(before, weights(), strict=True)
+    ]
+    assert 0 < max(move for _, move in moves) < 0.01
+    assert all(move == 0 for learns, move in moves if not learns)
+    assert all(map(np.array_equal, before, weights("-unsteadied")))
+    record = json.loads((run.work / f"{name}.json").read_text())
+    assert (record["steps"], record["after"]["steps"]) == (4, 1) and stage.finished(run.work)
+
+
+def test_steadying_costs_nothing_only_where_a_twin_is_seen_as_its_original():
+    network, rng = networks.classifier("efficientnet"), np.random.default_rng(0)
+    model = steadying.Steadying(network.input, network.outputs)
+    logits, cells = rng.normal(size=(4, 7)).astype(np.float32), rng.normal(size=(4, 3, 3, 5)).astype(np.float32)
+
+    def loss(*twin):
+        return float(model.compute_loss(y_pred=((logits, cells), twin)))
+
+    assert loss(logits, cells) == pytest.approx(0, abs=1e-5)
+    assert loss(logits[::-1], cells) > 0.1 and loss(logits, cells[:, ::-1]) > 0.1
 
 
 def test_each_convnext_variable_gets_the_array_of_its_own_layer():

@@ -7,7 +7,7 @@ from numpy.random import Generator
 from dermapp import artefacts
 from dermapp.images import Floats, Pixels
 from dermapp.inputs import SIDE, square
-from dermapp.research.screening.drawn import any_colour, as_pixels, clouds, words
+from dermapp.research.screening.drawn import as_pixels, clouds, words
 
 
 def crop(rgb: Pixels, rng: Generator, smallest: float) -> Pixels:
@@ -60,13 +60,11 @@ def spread_out(part: Pixels, rng: Generator) -> Pixels:
 def roughened(rgb: Pixels, rng: Generator) -> Pixels:
     """With the skin's texture brought out, as a harder lens does, and at times the gel's air bubbles."""
     texture = rgb - cv2.GaussianBlur(rgb.astype(np.float32), (0, 0), rng.uniform(1.5, 6))
-    rough = rgb + np.clip(texture, -15, 15) * rng.uniform(0, 2)
+    rough = as_pixels(rgb + np.clip(texture, -15, 15) * rng.uniform(0, 2))
     if rng.random() < 0.4:
-        rims = np.zeros(rgb.shape[:2], np.uint8)
-        for centre in rng.integers(len(rgb), size=(rng.integers(1, 25), 2)).tolist():
-            cv2.circle(rims, centre, int(np.exp(rng.uniform(0, 2.4))), rng.uniform(25, 90), 1, cv2.LINE_AA)
-        rough += cv2.GaussianBlur(rims, (0, 0), rng.uniform(0.5, 1.3))[..., None]
-    return as_pixels(rough)
+        strength = rng.uniform(0.3, 1)
+        return cv2.addWeighted(artefacts.bubbles(rough, rng), strength, rough, 1 - strength, 0)
+    return rough
 
 
 def off_centre(rgb: Pixels, rng: Generator) -> Pixels:
@@ -107,14 +105,9 @@ def framed(rgb: Pixels, rng: Generator) -> Pixels:
         down, across = rng.permutation([rng.integers(4, 60), rng.integers(0, 25) * rng.integers(2)]).tolist()
         shade = [int(rng.choice([0, 0, 255]))] * 3
         return square(cv2.copyMakeBorder(rgb, down, down, across, across, cv2.BORDER_CONSTANT, value=shade))
-    marked = rgb.copy()
     if style == 2:
-        for angle in rng.uniform(0, 2 * np.pi, rng.integers(1, 3)):
-            centre = SIDE * (0.5 + rng.uniform(0.55, 0.7) * np.array([np.cos(angle), np.sin(angle)]))
-            cv2.circle(marked, centre.astype(int).tolist(), int(rng.integers(45, 80)), any_colour(rng), -1, cv2.LINE_AA)
-    else:
-        corner, shade = (int(rng.integers(2, 120)), int(rng.choice([14, SIDE - 6]))), [int(rng.choice([0, 255]))] * 3
-        cv2.putText(
-            marked, words(rng, 3), corner, cv2.FONT_HERSHEY_SIMPLEX, rng.uniform(0.2, 0.4), shade, 1, cv2.LINE_AA
-        )
-    return marked
+        return artefacts.stickers(rgb, rng)
+    corner, shade = (int(rng.integers(2, 120)), int(rng.choice([14, SIDE - 6]))), [int(rng.choice([0, 255]))] * 3
+    return cv2.putText(
+        rgb.copy(), words(rng, 3), corner, cv2.FONT_HERSHEY_SIMPLEX, rng.uniform(0.2, 0.4), shade, 1, cv2.LINE_AA
+    )

@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 from numpy.random import Generator
 
-from dermapp import datasets, images
+from dermapp import artefacts, datasets, images
 from dermapp.errors import DermappError
 from dermapp.images import Pixels
 from dermapp.inputs import SIDE, square
@@ -89,6 +89,16 @@ def _framed(row: Any, rng: Generator) -> Pixels:
     return alter.framed(_retaken(_read(row.path), rng), rng)
 
 
+def _veiled(row: Any, rng: Generator) -> Pixels:
+    """Without glints, which tell a camera photo."""
+    veil = augment.VEILS[rng.choice(["bubbles", "bubbles", "hazy", "faded"])]
+    return _retaken(veil(_read(row.path), rng), rng)
+
+
+def _wide(row: Any, rng: Generator) -> Pixels:
+    return _retaken(alter.crop(artefacts.wide_angle(_read(row.path), _mask(row) > 127), rng, 0.75), rng)
+
+
 def _blurred(row: Any, rng: Generator) -> Pixels:
     rgb = alter.blurred(_retaken(_read(row.path), rng), rng)
     rgb = alter.grainy(rgb, rng) if rng.random() < 0.3 else rgb
@@ -149,6 +159,8 @@ _RECIPES = (
     ("dermoscopy", _view, False, 2200),
     ("dermoscopy", _close_up, True, 1200),
     ("dermoscopy", _framed, False, 600),
+    ("dermoscopy", _veiled, False, 1400),
+    ("dermoscopy", _wide, True, 900),
     ("blurred", _blurred, False, 1000),
     ("bare_skin", _bare_skin, True, 2800),
     ("dermoscopy", _rough, True, 1300),

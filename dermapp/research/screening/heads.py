@@ -13,8 +13,8 @@ from dermapp.screening import FAULTS, HEADS, Heads, Usual
 #: The share of validation and held-out dermoscopy that each head may fire on.
 FALSE_RATES = {"bare_skin": 0.001, "blurred": 0.001, "not_skin": 0.001, "clinical": 0.025}
 #: Familiar clinics alone would allow far lower thresholds. With ISIC 2019 left out of the fit, those refused
-#: about 3% of its images; these refuse about half as many, and none of its melanomas.
-FLOORS = {"bare_skin": -0.5, "blurred": 0.5, "not_skin": 5.0, "clinical": -np.inf}
+#: about 3% of its images. Bare skin's is high, since the outline's second opinion catches nearly all that it misses.
+FLOORS = {"bare_skin": 1.0, "blurred": 0.5, "not_skin": 5.0, "clinical": -np.inf}
 #: A few sample photos can't span all that isn't skin, so that head also counts the distance from skin.
 _STRANGENESS_WEIGHT = 3.0
 _EMBEDDING, _AXES = 960, 256

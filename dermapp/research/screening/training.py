@@ -10,6 +10,7 @@ from tqdm import tqdm
 from dermapp import screening
 from dermapp.files import write_whole
 from dermapp.images import Floats
+from dermapp.inputs import Frame
 from dermapp.research import manifest, splits
 from dermapp.research.screening import heads, outcomes
 from dermapp.research.screening.cache import CachedNetwork
@@ -28,10 +29,11 @@ def _embedder(work: Path) -> bytes:
 
 
 def _described(table: pd.DataFrame, network: CachedNetwork, seed: int) -> tuple[Floats, pd.DataFrame]:
+    """Margins stay on: the screen reads them too, and a page cut to its picture would teach it to refuse lesions."""
     features, facts = [], []
     for example in tqdm(examples(table, seed), desc="Describing pictures for the screen"):
         if (rgb := example.draw()) is not None:
-            features.append(screening.describe(rgb, network))
+            features.append(screening.describe(Frame(rgb).whole(), network))
             facts.append(vars(example))
     network.save()
     return np.array(features), pd.DataFrame(facts).drop(columns="draw")
