@@ -16,8 +16,6 @@ from dermapp.predict import Prediction, Verdict
 from dermapp.preprocess import Pipeline
 
 INCOMPLETE = "The lesion runs off the frame, so its asymmetry, border and diameter are incomplete."
-#: Fewer than one in a hundred crops of bare skin from validation images reach this melanoma probability.
-_MORE_THAN_SKIN = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -179,9 +177,9 @@ def read(picture: Picture) -> Reading:
     return Reading(picture, Pipeline(), Frame(picture.pixels))
 
 
-def _seems_melanoma(untouched: Reading) -> bool:
+def _flagged_melanoma(untouched: Reading) -> float:
     verdict = predict.verdict(untouched.predictions)
-    return verdict.flagged and verdict.probabilities["melanoma"] >= _MORE_THAN_SKIN
+    return verdict.probabilities["melanoma"] if verdict.flagged else 0
 
 
 def analyze(
@@ -205,7 +203,7 @@ def analyze(
         return Analysis(name or "image", "error", str(error))
     untouched = read(picture)
     try:
-        notes = picture.notes + screening.screen(untouched.frame, partial(_seems_melanoma, untouched))
+        notes = picture.notes + screening.screen(untouched.frame, partial(_flagged_melanoma, untouched))
     except RefusedImage as refusal:
         return Analysis(picture.name, "refused", str(refusal), picture.notes, picture)
     verdict, faults = predict.verdict(untouched.predictions), doubts(untouched.frame)

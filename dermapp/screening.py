@@ -36,9 +36,10 @@ CLOSE_UP = (
     "The lesion could not be told from the skin around it. If it fills the image, retake it from further out, "
     "since its outline and measurements may be wrong."
 )
+ODD = "The image is unlike the dermoscopy that the models learnt from, so their results may be wrong."
 #: The order of the heads: each fault, then the warning.
 HEADS = (*FAULTS, "clinical")
-_BARE = HEADS.index("bare_skin")
+_BARE, _NOT_SKIN = HEADS.index("bare_skin"), HEADS.index("not_skin")
 
 #: In 8-bit levels. The faintest and the palest real lesions have more than twice as much.
 _LEAST_CONTRAST, _LEAST_COLOUR = 10, 6
@@ -47,6 +48,11 @@ _OCTAVES = 5
 _MAYBE_BARE = -4.5
 #: The outline's peak is above this for every validation lesion that may be bare skin.
 _SURE_OF_A_LESION = 0.9
+#: How far past the threshold for what is not skin a seeming melanoma may score. Real close-ups reach half of this.
+_LEEWAY = 2.0
+#: The melanoma probability at which each refusal becomes this warning. Under one in a hundred crops of bare skin from
+#: validation images reach the first, and none of the drawn pictures within the leeway reach the second.
+_EXCUSED_FROM = {CLOSE_UP: 0.1, ODD: 0.5}
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,11 +86,17 @@ class Heads:
         strangeness = self.usual.strangeness(features)[..., None]
         return features @ self.weights + self.biases + strangeness * self.strangeness_weights
 
-    def judge(self, features: Floats, excuse_bare_skin: bool = False) -> tuple[str, ...]:
+    def excess(self, features: Floats, lenient: bool = False) -> Floats:
+        """How far each score lies past its threshold. `lenient` excuses bare skin, and a little oddness."""
+        excess = self.scores(features) - self.thresholds
+        if lenient:
+            excess[_BARE] = 0
+            excess[_NOT_SKIN] -= _LEEWAY
+        return excess
+
+    def judge(self, features: Floats, lenient: bool = False) -> tuple[str, ...]:
         """The warnings for one image. Raises `RefusedImage` with the clearest fault."""
-        *faults, clinical = self.scores(features) - self.thresholds
-        if excuse_bare_skin:
-            faults[_BARE] = 0
+        *faults, clinical = self.excess(features, lenient)
         if max(faults) > 0:
             fault = HEADS[np.argmax(faults)]
             if fault == "bare_skin":  # any even grain scores high as that
@@ -92,15 +104,16 @@ class Heads:
             raise RefusedImage(FAULTS[fault])
         return (CLINICAL,) if clinical > 0 else ()
 
-    def check_skin(self, features: Floats) -> None:
-        if (self.scores(features) > self.thresholds)[HEADS.index("not_skin")]:
+    def check_skin(self, features: Floats, lenient: bool = False) -> None:
+        if self.excess(features, lenient)[_NOT_SKIN] > 0:
             raise RefusedImage(FAULTS["not_skin"])
 
 
-def screen(rgb: Pixels | Frame, seems_melanoma: Callable[[], bool] = lambda: False) -> tuple[str, ...]:
+def screen(rgb: Pixels | Frame, flagged_melanoma: Callable[[], float] = lambda: 0) -> tuple[str, ...]:
     """Warnings about a working image. Raises `RefusedImage`, with the reason, where it can't be judged.
 
-    A melanoma that overflows the frame looks like bare skin here, so `seems_melanoma` is asked before that refusal.
+    A melanoma that overflows the frame can look like bare skin here, or a little unlike skin, so before those
+    refusals `flagged_melanoma` is asked for the melanoma probability, which is 0 without a flag.
     """
     frame = Frame.of(rgb)
     check_rules(frame)
@@ -108,13 +121,15 @@ def screen(rgb: Pixels | Frame, seems_melanoma: Callable[[], bool] = lambda: Fal
     network = runtime.network(NETWORK_FILE)
     features = describe(frame, network)
     bare = _seems_bare(frame, heads.scores(features)[_BARE], heads.thresholds[_BARE])
-    close_up = bare and seems_melanoma()
-    warnings = heads.judge(features, excuse_bare_skin=close_up)
+    odd = 0 < heads.excess(features)[_NOT_SKIN] <= _LEEWAY
+    doubts = [warning for warning, holds in ((CLOSE_UP, bare), (ODD, odd)) if holds]
+    lenient = bool(doubts) and flagged_melanoma() >= max(_EXCUSED_FROM[doubt] for doubt in doubts)
+    warnings = heads.judge(features, lenient)
     if not frame.field.is_whole:  # the margins can hold all that tells a screenshot from the picture in it
-        heads.check_skin(describe(frame.whole(), network))
-    if bare and not close_up:
+        heads.check_skin(describe(frame.whole(), network), lenient and odd)
+    if bare and not lenient:
         raise RefusedImage(FAULTS["bare_skin"])
-    return (CLOSE_UP, *warnings) if close_up else warnings
+    return (*doubts, *warnings)
 
 
 def _seems_bare(frame: Frame, score: float, threshold: float) -> bool:

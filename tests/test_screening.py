@@ -100,12 +100,18 @@ def test_a_melanoma_that_overflows_the_frame_is_judged(melanoma):
     screening.screen(images.load(melanoma).pixels[120:330, 160:440].copy())
 
 
-def test_a_melanoma_taken_for_bare_skin_is_flagged_with_a_warning(data):
-    middle = artefacts.close_up(images.load(data / "ham10000/images/ISIC_0026500.jpg").pixels)
+@pytest.mark.parametrize(
+    ("name", "fault", "warning"),
+    [("ISIC_0026500", "bare_skin", screening.CLOSE_UP), ("ISIC_0032424", "not_skin", screening.ODD)],
+)
+def test_a_melanoma_close_up_that_the_heads_refuse_is_flagged_with_a_warning(data, name, fault, warning):
+    middle = artefacts.close_up(images.load(data / f"ham10000/images/{name}.jpg").pixels)
     inside = cv2.resize(middle, (600, 450), interpolation=cv2.INTER_CUBIC)
-    assert reason(inside) == screening.FAULTS["bare_skin"]
+    assert reason(inside) == screening.FAULTS[fault]
+    with pytest.raises(RefusedImage):
+        screening.screen(inside, lambda: 0.09 if fault == "bare_skin" else 0.49)
     result = dermapp.analyze(inside)
-    assert "melanoma" in result.flagged_for and screening.CLOSE_UP in result.warnings
+    assert "melanoma" in result.flagged_for and warning in result.warnings
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -113,7 +119,7 @@ def test_seeming_a_melanoma_excuses_no_other_fault(lesion, seed):
     noise = np.random.default_rng(seed).integers(0, 256, (450, 600, 3), np.uint8)
     for rgb in (noise, cv2.GaussianBlur(lesion, (0, 0), 14 + seed)):
         with pytest.raises(RefusedImage):
-            screening.screen(rgb, lambda: True)
+            screening.screen(rgb, lambda: 1.0)
 
 
 def test_a_badly_blurred_lesion_is_refused(melanoma):
