@@ -120,8 +120,9 @@ def screen(rgb: Pixels | Frame, flagged_melanoma: Callable[[], float] = lambda: 
     heads = _heads(store.model_version())
     network = runtime.network(NETWORK_FILE)
     features = describe(frame, network)
-    bare = _seems_bare(frame, heads.scores(features)[_BARE], heads.thresholds[_BARE])
-    odd = 0 < heads.excess(features)[_NOT_SKIN] <= _LEEWAY
+    scores = heads.scores(features)
+    bare = _seems_bare(frame, scores[_BARE], heads.thresholds[_BARE])
+    odd = 0 < scores[_NOT_SKIN] - heads.thresholds[_NOT_SKIN] <= _LEEWAY
     doubts = [warning for warning, holds in ((CLOSE_UP, bare), (ODD, odd)) if holds]
     lenient = bool(doubts) and flagged_melanoma() >= max(_EXCUSED_FROM[doubt] for doubt in doubts)
     warnings = heads.judge(features, lenient)

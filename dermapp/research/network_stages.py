@@ -31,7 +31,7 @@ STAGES = {
     "dinov2": Stage(partial(recipes.fine_tune, "dinov2"), ("dinov2",), 4000, 96, 16),
     **{name: Stage(partial(distillation.teach, name), (name,), 2200, 96, None) for name in distillation.TEACHERS},
     "distil": Stage(distillation.distil, recipes.CLASSIFIERS, 14000, 120, None),
-    "steady": Stage(steadying.steady, (steadying.NETWORK,), 3000, 32, 32, "steadied"),
+    "steady": Stage(steadying.steady, (steadying.NETWORK,), 3000, 32, 32, steadying.MARK),
 }
 SERVED = ("outline", *recipes.CLASSIFIERS)
 

@@ -48,15 +48,22 @@ class Run:
         rates: list[float],
         feed: batches.Feed,
         finish: Callable[[], None] = lambda: None,
+        mark: str = "",
         **facts: Any,
     ) -> None:
-        """Train `model`, which is the networks in `made` with a loss. Then `finish`, and save each with a record."""
+        """Train `model`, which is the networks in `made` with a loss. Then `finish`, and save each with a record.
+
+        A stage that changes finished networks gives a `mark`, which tells its checkpoint and record from theirs.
+        """
         earlier = {}
         if self.start:
             for name, network in made.items():
                 networks.load_variables(network.weights, self.start / f"{name}.safetensors")
                 earlier[name] = {"after": json.loads((self.start / f"{name}.json").read_text())}
-        checkpoint = self.work / f"{'+'.join(made)}{'-steadied' if feed.contrasted else ''}.checkpoint"
+        stem = "+".join(made)
+        if mark:
+            stem, facts = f"{stem}-{mark}", facts | {mark: True}
+        checkpoint = self.work / f"{stem}.checkpoint"
         record = fitting.fit(model, rates, feed, self.budget, checkpoint) | facts
         finish()
         for name, network in made.items():

@@ -15,6 +15,7 @@ from dermapp.research.recipes import Run
 
 #: The transformer gains no more from this than its probes already give it.
 NETWORK = "efficientnet"
+MARK = "steadied"
 #: Each array learns at this share of its own size.
 _RATE = 3e-4
 
@@ -59,4 +60,4 @@ def steady(run: Run) -> None:
     sizes = (np.sqrt(np.mean(ops.convert_to_numpy(v) ** 2)) for v in model.trainable_variables)
     run = replace(run, start=run.work, batch_size=2 * pairs)
     feed = run.feed(recipes.harder_nevi(run.train), twins=pairs, contrasted=True)
-    run.fit({NETWORK: student}, model, [_RATE * float(size) for size in sizes], feed, steadied=True)
+    run.fit({NETWORK: student}, model, [_RATE * float(size) for size in sizes], feed, mark=MARK)

@@ -8,6 +8,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from dermapp import screening
+from dermapp.field import Field
 from dermapp.files import write_whole
 from dermapp.images import Floats
 from dermapp.inputs import Frame
@@ -33,7 +34,7 @@ def _described(table: pd.DataFrame, network: CachedNetwork, seed: int) -> tuple[
     features, facts = [], []
     for example in tqdm(examples(table, seed), desc="Describing pictures for the screen"):
         if (rgb := example.draw()) is not None:
-            features.append(screening.describe(Frame(rgb).whole(), network))
+            features.append(screening.describe(Frame(rgb, Field.whole(rgb.shape)), network))
             facts.append(vars(example))
     network.save()
     return np.array(features), pd.DataFrame(facts).drop(columns="draw")
