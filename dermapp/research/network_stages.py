@@ -1,5 +1,6 @@
 """The stages of `dermapp train` that fit a network, on any Keras backend."""
 
+import json
 import sys
 from collections.abc import Callable
 from functools import partial
@@ -18,11 +19,12 @@ class Stage(NamedTuple):
     steps: int
     gpu_batch: int
     cpu_batch: int | None  # None for a stage that is left out on a CPU
-    mark: str = ""  # for a stage that changes finished networks, the word that it adds to their records
+    mark: str = ""  # for a stage that changes finished networks, the key that it adds to their records
 
     def finished(self, work: Path) -> list[str]:
-        records = (work / f"{made}.json" for made in self.makes)
-        return [str(record) for record in records if record.exists() and self.mark in record.read_text()]
+        """The records that show this stage as done. The mark of an earlier run, under `after`, does not count."""
+        records = filter(Path.exists, (work / f"{made}.json" for made in self.makes))
+        return [str(record) for record in records if not self.mark or self.mark in json.loads(record.read_text())]
 
 
 STAGES = {

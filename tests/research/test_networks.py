@@ -201,6 +201,12 @@ def test_a_gpu_distils_and_a_cpu_fine_tunes(run, monkeypatch, gpu, start, expect
     assert keras.mixed_precision.global_policy().name == "float32"
 
 
+def test_a_network_trained_on_from_a_steadied_one_is_steadied_again(tmp_path):
+    (tmp_path / f"{steadying.NETWORK}.json").write_text(json.dumps({"after": {steadying.MARK: True}}))
+    assert network_stages.STAGES[steadying.NETWORK].finished(tmp_path)
+    assert not network_stages.STAGES["steady"].finished(tmp_path)
+
+
 def test_steadying_changes_the_finished_cnn_and_keeps_its_statistics(run):
     name = steadying.NETWORK
 
