@@ -1,7 +1,7 @@
 """The public datasets under `DERMAPP_DATA`, each read into one table with the same columns.
 
 `image` id, `path`, `mask` path or None, `label`, `lesion`, `source`, `age`, `sex`, `site`, and `aspect`:
-the width over the height that the camera gave, which a 224-pixel copy has lost.
+the width over the height that the camera gave, which a 224-pixel copy has lost. It is 4:3 where no table says.
 """
 
 import os
@@ -17,6 +17,7 @@ from dermapp import sheets
 from dermapp.classes import CLASSES
 from dermapp.errors import DermappError
 from dermapp.images import Mask
+from dermapp.inputs import SIDE
 
 COLUMNS = ["image", "path", "mask", "label", "lesion", "source", "age", "sex", "site", "aspect"]
 PH2_COLORS = ("white", "red", "light_brown", "dark_brown", "blue_gray", "black")
@@ -47,6 +48,24 @@ def read_mask(path: str) -> Mask:
     """Read as luminance, since some masks have an inverted palette."""
     with Image.open(path) as image:
         return np.asarray(image.convert("L")) > 127
+
+
+def true_aspect(width: int, height: int, listed: float) -> float:
+    """An original shows its own proportions, even a square one. Only a copy needs those that its table lists."""
+    return listed if width == height == SIDE else width / height
+
+
+def with_true_aspects(table: pd.DataFrame) -> pd.DataFrame:
+    """Reads each file's header, since the full ISIC 2019 mixes square and oblong cameras and does not say which."""
+
+    def aspect(path: str, listed: float) -> float:
+        try:
+            with Image.open(path) as image:
+                return true_aspect(*image.size, listed)
+        except OSError as error:
+            raise DermappError(f"{path} could not be read as an image.") from error
+
+    return table.assign(aspect=list(map(aspect, table["path"], table["aspect"])))
 
 
 def _table(path: Path, key: str, *needs: str, columns: tuple[str, ...] = ()) -> pd.DataFrame:

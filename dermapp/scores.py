@@ -18,6 +18,12 @@ SETS = {
 }
 
 
+def sets() -> dict[str, str]:
+    """The titles of the sets that were scored. No source is held out where HAM10000's table names no clinics."""
+    held_out = (store.EVALUATIONS / "held_out.csv").exists()
+    return {name: title for name, title in SETS.items() if held_out or name != "held_out"}
+
+
 @cache
 def read(name: str) -> pd.DataFrame:
     return pd.read_csv(store.EVALUATIONS / f"{name}.csv")

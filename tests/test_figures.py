@@ -1,8 +1,10 @@
+import shutil
+
 import pandas as pd
 import pytest
 
-from dermapp import benchmarks, figures, metrics, scores, store
-from dermapp.research import cards, trials
+from dermapp import benchmarks, datasets, figures, metrics, scores, store
+from dermapp.research import cards, evaluate, journal, splits, trials
 
 
 def test_every_saved_figure_follows_from_the_saved_scores(monkeypatch):
@@ -17,6 +19,24 @@ def test_every_saved_figure_follows_from_the_saved_scores(monkeypatch):
         }
 
     assert values(figures.compute()) == pytest.approx(values(benchmarks.own_tables()), abs=1e-4)
+
+
+def test_data_without_masks_or_clinics_is_evaluated_without_those_rows(tmp_path, monkeypatch, request):
+    saved = {name: scores.read(name).drop(columns="dice", errors="ignore") for name in scores.SETS}
+    saved["ph2"] = scores.read("ph2")
+    tables = {name: table.reindex(columns=evaluate._FACTS) for name, table in saved.items()}
+    monkeypatch.setattr(store, "EVALUATIONS", shutil.copytree(store.EVALUATIONS, tmp_path / "evaluations"))
+    monkeypatch.setattr(metrics, "RESAMPLES", 1)
+    monkeypatch.setattr(splits, "development", lambda: tables["validation"].assign(split="validation"))
+    monkeypatch.setattr(datasets, "DATASETS", {name: table.copy for name, table in tables.items()})
+    answers = {name: table.drop(columns=evaluate._FACTS[1:], errors="ignore") for name, table in saved.items()}
+    monkeypatch.setattr(journal, "collect", lambda path, *_: answers[path.stem])
+    request.addfinalizer(scores.read.cache_clear)
+
+    evaluate.evaluate(["scores"], tmp_path)
+    computed = figures.compute()
+    assert [row.name for row in computed["outline"].rows] == ["PH2"]
+    assert [row.name for row in computed["clinics"].rows] == ["ISIC 2018 test", "PH2", "ISIC 2016 test", "Validation"]
 
 
 def test_the_saved_scores_are_those_of_the_shipped_models(data):

@@ -25,5 +25,6 @@ def run(arguments: argparse.Namespace) -> int:
     stages = chosen(arguments.stages, STAGES, "stage")
     from dermapp.research.train import train
 
-    train(stages, arguments.work, arguments.seed, arguments.minutes, arguments.batch_size, arguments.start)
+    named = bool(arguments.stages)
+    train(stages, named, arguments.work, arguments.seed, arguments.minutes, arguments.batch_size, arguments.start)
     return 0

@@ -8,7 +8,7 @@ from dermapp import metrics, scores
 from dermapp.benchmarks import Figure, Row, Table, model_columns
 from dermapp.classes import CANCERS, CLASSES, CONCERNS, NAMES
 from dermapp.figures.cells import TEST, aucs, each_model, flag_column, melanoma_figure, share_of
-from dermapp.scores import SETS, judged
+from dermapp.scores import judged
 
 _FEWEST_MELANOMAS = 10
 
@@ -60,7 +60,7 @@ def recall() -> Table:
 
 def clinics() -> Table:
     rows = []
-    for name, title in SETS.items():
+    for name, title in scores.sets().items():
         table = judged(scores.read(name))
         rows.append(Row(title, name, aucs(table) | {"Lesion area alone": melanoma_figure(table, "area")}))
     method = (
@@ -73,7 +73,7 @@ def clinics() -> Table:
 
 def verdict() -> Table:
     rows = []
-    for name, title in SETS.items():
+    for name, title in scores.sets().items():
         table = scores.read(name)
         groups = {
             f"{concern.capitalize()}s flagged": (table["label"].isin(labels), 1) for concern, labels in CONCERNS.items()
@@ -98,7 +98,7 @@ def verdict() -> Table:
 
 
 def subgroups() -> Table:
-    table = judged(pd.concat([scores.read("validation"), scores.read("held_out")]))
+    table = judged(pd.concat(scores.read(name) for name in ("validation", "held_out") if name in scores.sets()))
     table["age"] = pd.cut(table["age"], [0, 45, 65, 200], right=False, labels=["under 45", "45 to 64", "65 and over"])
     rows = []
     for column in ("source", "sex", "age", "site"):

@@ -11,7 +11,7 @@ from dermapp.change import NOISE
 from dermapp.classes import CLASSES, NAMES
 from dermapp.datasets import PH2_COLORS
 from dermapp.figures.cells import TEST, share_of
-from dermapp.scores import SETS, judged
+from dermapp.scores import judged
 
 
 def deletion() -> Table:
@@ -36,10 +36,12 @@ def deletion() -> Table:
 
 def outline() -> Table:
     rows = []
-    for name in ("ph2", "isic2016_test", "held_out", "validation"):
+    for name, title in scores.sets().items():
+        if "dice" not in scores.read(name):  # the set has no masks
+            continue
         table = scores.read(name).dropna(subset="dice")
         cells = {"Mean Dice": metrics.bootstrap(np.mean, table["dice"], lesions=table["lesion"])}
-        rows.append(Row(SETS[name], name, cells | {"No outline, or none of the lesion": share_of(table, "dice", 0)}))
+        rows.append(Row(title, name, cells | {"No outline, or none of the lesion": share_of(table, "dice", 0)}))
     return Table("Outline", "Against each dataset's own masks. A refused image scores 0.", rows)
 
 
@@ -75,7 +77,7 @@ def screening() -> Table:
 
 def refusals() -> Table:
     rows = []
-    for name, title in SETS.items():
+    for name, title in scores.sets().items():
         table = scores.read(name)
         cells = {
             "Refused": share_of(table, "status", "refused"),

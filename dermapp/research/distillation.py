@@ -75,22 +75,29 @@ def divergence(taught: Any, logits: Any) -> Any:
 
 def _unlike(true: Any, guess: Any) -> Any:
     """The mean cosine distance of two feature maps' cells, leaving out what all the true ones share."""
-    true = ops.image.resize(ops.cast(true, "float32"), guess.shape[1:3], antialias=True)
+    true = ops.image.resize(true, guess.shape[1:3], antialias=True)
     return 1 + ops.mean(keras.losses.cosine_similarity(true - ops.mean(true, (0, 1, 2)), ops.cast(guess, "float32")))
 
 
-class _Consulted(layers.Layer):
-    """A finished teacher's answers for a batch without its twins, in inference mode."""
+class OnPart(layers.Layer):
+    """A classifier's logits and feature map for a part of a batch, in inference mode. `turn` is as a `Teacher`'s."""
 
-    def __init__(self, name: str, run: Run) -> None:
+    def __init__(
+        self, network: keras.Model, part: slice, trainable: bool, turn: Callable[[Any], Any] = lambda x: x
+    ) -> None:
         super().__init__(dtype="float32")
-        self.network, self.turn = networks.classifier(TEACHERS[name].backbone), TEACHERS[name].turn
-        networks.load_variables(self.network.weights, run.work / f"{name}.safetensors")
-        self.twins, self.trainable = _twins(run), False
+        self.network, self.part, self.trainable, self.turn = network, part, trainable, turn
 
     def call(self, pixels: Any) -> list[Any]:
-        logits, features = self.network(self.turn(pixels[: -self.twins]), training=False)
-        return [logits, self.turn(features)]
+        logits, features = self.network(self.turn(pixels[self.part]), training=False)
+        return [ops.cast(output, "float32") for output in (logits, self.turn(features))]
+
+
+def _consulted(name: str, run: Run) -> OnPart:
+    """A finished teacher, which reads a batch without its twins."""
+    network = networks.classifier(TEACHERS[name].backbone)
+    networks.load_variables(network.weights, run.work / f"{name}.safetensors")
+    return OnPart(network, slice(-_twins(run)), False, TEACHERS[name].turn)
 
 
 def _twins(run: Run) -> int:
@@ -122,7 +129,7 @@ def distil(run: Run) -> None:
     teachers = recipes.records(run.work, TEACHERS)
     students = {name: networks.classifier(name) for name in recipes.CLASSIFIERS}
     pixels = keras.Input(students["dinov2"].input_shape[1:])
-    taught = [_Consulted(name, run)(pixels) for name in TEACHERS]
+    taught = [_consulted(name, run)(pixels) for name in TEACHERS]
     learnt = [
         [logits, [layers.Dense(true.shape[-1])(features) for _, true in taught]]
         for logits, features in (student(pixels) for student in students.values())

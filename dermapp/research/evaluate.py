@@ -27,7 +27,10 @@ def evaluate(parts: list[str], work: Path) -> None:
         development = splits.development()
         unseen = {split: development[development["split"] == split] for split in ("validation", "held_out")}
         for name, table in (unseen | {name: datasets.DATASETS[name]() for name in datasets.TEST_SETS}).items():
-            _save(name, journal.collect(journals / f"{name}.jsonl", trials.score, table), table[_FACTS])
+            if table.empty:  # so that another model's scores don't stand in for it
+                (store.EVALUATIONS / f"{name}.csv").unlink(missing_ok=True)
+            else:
+                _save(name, journal.collect(journals / f"{name}.jsonl", trials.score, table), table[_FACTS])
     for trial in (trials.stability, forms.forms, trials.toggles, trials.deletion, growth.visits):
         if (name := trial.__name__) in parts:
             table = _sample(name)

@@ -132,7 +132,7 @@ def outline(run: Run) -> None:
     if run.frugal:
         networks.freeze_early_layers(network)
     model = Outlining(network.input, network.output)
-    masked = run.train[run.train["mask"].notna()]
+    masked = splits.masked(run.table)
     # Half of HAM10000 is small nevi from one camera, which would crowd out the hard outlines.
     weights = masked["source"].map({"isic2019": 5.0, "vidir_molemax": 0.4}).fillna(1.0)
     run.fit({"outline": network}, model, [1.5e-3] * len(model.trainable_variables), run.feed(weights, outlines=True))

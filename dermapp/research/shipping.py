@@ -6,8 +6,9 @@ from pathlib import Path
 import keras
 import pandas as pd
 
+from dermapp import store
 from dermapp.files import write_whole
-from dermapp.research import export, manifest, networks, probes, recipes, views
+from dermapp.research import export, manifest, networks, probes, recipes, splits, views
 from dermapp.research.network_stages import SERVED
 
 
@@ -29,8 +30,10 @@ def finished(name: str, table: pd.DataFrame, work: Path, seed: int) -> keras.Mod
 
 
 def export_networks(table: pd.DataFrame, work: Path, seed: int) -> None:
-    """Convert the trained networks to LiteRT, and record how they were trained."""
-    training = recipes.records(work, SERVED)
-    files = {f"{name}.tflite": export.to_litert(finished(name, table, work, seed)) for name in SERVED}
+    """Convert the trained networks to LiteRT, and record how they were trained. Without masks, the outline stays."""
+    names = recipes.CLASSIFIERS if splits.masked(table).empty else SERVED
+    training = {name: store.manifest()["training"][name] for name in SERVED if name not in names}
+    training |= recipes.records(work, names)
+    files = {f"{name}.tflite": export.to_litert(finished(name, table, work, seed)) for name in names}
     images = {split: int(count) for split, count in table["split"].value_counts().items()}
     manifest.record(files, outline={"file": "outline.tflite"}, training=training | {"images": images})

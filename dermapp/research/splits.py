@@ -20,10 +20,15 @@ def fold(lesion: str, folds: int) -> int:
 
 def development() -> pd.DataFrame:
     """HAM10000 and ISIC 2019, with a `split` column: train, validation (a tenth of lesions) or held_out."""
-    table = pd.concat([datasets.ham10000(), datasets.isic2019()], ignore_index=True)
+    table = datasets.with_true_aspects(pd.concat([datasets.ham10000(), datasets.isic2019()], ignore_index=True))
     held_out = table["lesion"].isin(table.loc[table["source"] == HELD_OUT_SOURCE, "lesion"])
     validation = table["lesion"].map(lambda lesion: fold(lesion, 10) == 0)
     return table.assign(split=np.select([held_out, validation], ["held_out", "validation"], "train"))
+
+
+def masked(table: pd.DataFrame) -> pd.DataFrame:
+    """The training images that have a lesion mask. ISIC's downloads bring none."""
+    return table[(table["split"] == "train") & table["mask"].notna()]
 
 
 def labels(table: pd.DataFrame) -> Floats:

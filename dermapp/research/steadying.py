@@ -8,9 +8,10 @@ from typing import Any
 
 import keras
 import numpy as np
-from keras import layers, ops
+from keras import ops
 
-from dermapp.research import distillation, networks, recipes
+from dermapp.research import networks, recipes
+from dermapp.research.distillation import OnPart, divergence
 from dermapp.research.recipes import Run
 
 #: The transformer gains no more from this than its probes already give it.
@@ -28,23 +29,12 @@ class Steadying(keras.Model):
     ) -> Any:
         (taught, true), (logits, guess) = y_pred
         means = (ops.mean(cells, axis=(1, 2)) for cells in (true, guess))
-        return distillation.divergence(taught, logits) + _unexplained(true, guess) + _unexplained(*means)
+        return divergence(taught, logits) + _unexplained(true, guess) + _unexplained(*means)
 
 
 def _unexplained(true: Any, guess: Any) -> Any:
     """The squared error, as a share of how much the images of the batch differ."""
     return ops.mean(ops.square(guess - true)) / (ops.mean(ops.var(true, axis=0)) + keras.config.epsilon())
-
-
-class _OnPart(layers.Layer):
-    """A classifier's logits and feature map for a part of a batch, in inference mode."""
-
-    def __init__(self, network: keras.Model, part: slice, trainable: bool) -> None:
-        super().__init__(dtype="float32")
-        self.network, self.part, self.trainable = network, part, trainable
-
-    def call(self, pixels: Any) -> list[Any]:
-        return [ops.cast(output, "float32") for output in self.network(pixels[self.part], training=False)]
 
 
 def steady(run: Run) -> None:
@@ -55,7 +45,7 @@ def steady(run: Run) -> None:
     networks.save_variables(teacher.weights, run.work / f"{NETWORK}-unsteadied.safetensors")
     student.set_weights(teacher.get_weights())
     pairs, pixels = max(2, run.batch_size // 2), keras.Input(student.input_shape[1:])
-    parts = _OnPart(teacher, slice(pairs), False), _OnPart(student, slice(pairs, None), True)
+    parts = OnPart(teacher, slice(pairs), False), OnPart(student, slice(pairs, None), True)
     model = Steadying(pixels, [part(pixels) for part in parts])
     sizes = (np.sqrt(np.mean(ops.convert_to_numpy(v) ** 2)) for v in model.trainable_variables)
     run = replace(run, start=run.work, batch_size=2 * pairs)

@@ -31,7 +31,7 @@ def _explore() -> None:
 
     st.markdown("#### Explore the scores")
     left, right = st.columns(2)
-    name = left.selectbox("Dataset", list(scores.SETS), format_func=scores.SETS.__getitem__)
+    name = left.selectbox("Dataset", list(scores.sets()), format_func=scores.SETS.__getitem__)
     model = right.radio("Model", list(model_columns()), format_func=model_columns().__getitem__, horizontal=True)
     table = scores.judged(scores.read(name))
     melanoma = table["label"] == "MEL"

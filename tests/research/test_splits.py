@@ -1,6 +1,9 @@
 import pandas as pd
+import pytest
+from PIL import Image
 
 from dermapp import datasets
+from dermapp.errors import DermappError
 from dermapp.research import splits
 
 
@@ -37,6 +40,20 @@ def test_the_full_isic_2019_download_drops_ham10000_and_the_2016_test_images(tmp
     for image in ids:
         (folder / f"{image}.jpg").touch()
     assert datasets.isic2019()[["image", "label"]].to_numpy().tolist() == [["ISIC_0060000", "AKIEC"]]
+
+
+def test_an_original_trains_in_its_own_proportions_and_a_copy_in_its_cameras(tmp_path, monkeypatch):
+    sizes = {"square": (1024, 1024), "wide": (300, 200), "tall": (450, 600), "copy": (224, 224)}
+    for name, size in sizes.items():
+        Image.new("RGB", size).save(tmp_path / f"{name}.jpg")
+    paths = [str(tmp_path / f"{name}.jpg") for name in sizes]
+    listed = pd.DataFrame({"path": paths, "lesion": list(sizes), "source": "x", "aspect": 4 / 3})
+    monkeypatch.setattr(datasets, "ham10000", lambda: listed[3:])
+    monkeypatch.setattr(datasets, "isic2019", lambda: listed[:3])
+    assert splits.development()["aspect"].tolist() == [4 / 3, 1, 1.5, 0.75]
+    (tmp_path / "wide.jpg").write_bytes(b"")
+    with pytest.raises(DermappError, match=r"wide\.jpg could not be read"):
+        splits.development()
 
 
 def test_ph2_has_its_dermatologists_labels(data):

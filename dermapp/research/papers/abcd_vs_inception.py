@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dermapp.classes import CANCERS
+from dermapp.datasets import true_aspect
 from dermapp.images import Floats, Pixels
 from dermapp.papers import descriptors, sectors
 from dermapp.research.papers import learners, neural, sampling
@@ -41,7 +42,7 @@ def _folds(budget: Budget, copies: int) -> list[Fold]:
 
 
 def _features(rgb: Pixels, row: pd.Series) -> Floats:
-    return sectors.describe(rgb, row["aspect"] if rgb.shape[0] == rgb.shape[1] else rgb.shape[1] / rgb.shape[0])
+    return sectors.describe(rgb, true_aspect(rgb.shape[1], rgb.shape[0], row["aspect"]))
 
 
 def experiments(budget: Budget) -> list[Experiment]:
