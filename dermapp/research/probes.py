@@ -12,6 +12,7 @@ import numpy as np
 import pandas as pd
 from sklearn.linear_model import LogisticRegression
 
+from dermapp.classes import CLASSES
 from dermapp.images import Floats
 from dermapp.inputs import Frame
 from dermapp.research import journal, splits, views
@@ -20,7 +21,10 @@ from dermapp.runtime import Network
 DEPTHS = (4, 6, 8, 10)
 #: Each probe's weight in the logits. Together they count twice as much as the CNN, which is more often sure and wrong.
 WEIGHT = 0.5
-_PENALTY = 20.0
+#: Marks and veils mostly move an image between melanoma and nevus, so that contrast is fitted under the firm penalty.
+#: The other classes have few images, and it would leave them underfitted.
+_FIRM, _LOOSE = 20.0, 3.0
+_PAIR = [CLASSES.index("MEL"), CLASSES.index("NV")]
 #: How much more is charged for leaning on a direction that a re-save or a mark moves in.
 _STEADINESS = 200.0
 _USUAL_IMAGES = 200
@@ -49,10 +53,18 @@ def fit(values: Floats, shifts: Sequence[Floats], labels: Floats, weights: Float
     centre, scale = values.mean(axis=0), values.std(axis=0)
     variances, axes = np.linalg.eigh(sum((group / scale).T @ (group / scale) / len(group) for group in shifts))
     basis = axes / np.sqrt(1 + _STEADINESS * variances) / scale[:, None]
-    model = LogisticRegression(C=1 / _PENALTY, max_iter=1000)
-    model.fit((values - centre) @ basis, labels, sample_weight=weights / weights.mean())
-    kernel = basis @ model.coef_.T
-    return kernel, model.intercept_ - centre @ kernel
+
+    def under(penalty: float) -> Floats:
+        """The kernel, with the bias as its last row."""
+        model = LogisticRegression(C=1 / penalty, max_iter=1000)
+        model.fit((values - centre) @ basis, labels, sample_weight=weights / weights.mean())
+        kernel = basis @ model.coef_.T
+        return np.vstack([kernel, model.intercept_ - centre @ kernel])
+
+    probe = under(_LOOSE)
+    firmer = (under(_FIRM) - probe)[:, _PAIR]
+    probe[:, _PAIR] += firmer - firmer.mean(axis=1, keepdims=True)
+    return probe[:-1], probe[-1]
 
 
 def head(jobs: pd.DataFrame, network: Path, seed: int) -> list[Floats]:

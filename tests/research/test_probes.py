@@ -16,9 +16,26 @@ def test_a_probe_looks_past_a_feature_that_a_resave_moves():
     labels = rng.choice(3, 900)
     values = 50 + 7 * (labels[:, None] + rng.normal(size=(900, 2)))
     kernel, bias = probes.fit(values, [rng.normal(size=(200, 2)) * [0, 7]], labels, np.ones(900))
-    steady, shaky = kernel[:, 2] - kernel[:, 0]
+    steady, shaky = kernel[:, CLASSES.index("NV")] - kernel[:, CLASSES.index("MEL")]
     assert abs(shaky) < steady / 5
     assert np.mean((values @ kernel + bias).argmax(axis=1) == labels) > 0.55
+
+
+def test_melanoma_against_nevus_is_held_firmly_and_the_other_classes_fit_more_closely(monkeypatch):
+    rng = np.random.default_rng(0)
+    labels = rng.choice(len(CLASSES), 300)
+    values = 5 + 3 * np.eye(len(CLASSES))[labels] + rng.normal(size=(300, len(CLASSES)))
+    shifts = [0.2 * rng.normal(size=(50, len(CLASSES)))]
+
+    def logits():
+        kernel, bias = probes.fit(values, shifts, labels, np.ones(300))
+        return pd.DataFrame(values @ kernel + bias, columns=CLASSES)
+
+    served = logits()
+    monkeypatch.setattr(probes, "_LOOSE", probes._FIRM)
+    firm = logits()
+    np.testing.assert_allclose(served["MEL"] - served["NV"], firm["MEL"] - firm["NV"], atol=1e-6)
+    assert (served["BCC"] - served["DF"]).std() > 1.5 * (firm["BCC"] - firm["DF"]).std()
 
 
 @pytest.fixture
