@@ -18,6 +18,8 @@ def test_a_probe_looks_past_a_feature_that_a_resave_moves():
     kernel, bias = probes.fit(values, [rng.normal(size=(200, 2)) * [0, 7]], labels, np.ones(900))
     steady, shaky = kernel[:, CLASSES.index("NV")] - kernel[:, CLASSES.index("MEL")]
     assert abs(shaky) < steady / 5
+    steady, shaky = kernel[:, CLASSES.index("BCC")] - kernel[:, CLASSES.index("MEL")]
+    assert abs(shaky) < steady / 4  # under the loose penalty
     assert np.mean((values @ kernel + bias).argmax(axis=1) == labels) > 0.55
 
 
