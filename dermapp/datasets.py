@@ -17,7 +17,7 @@ from dermapp import sheets
 from dermapp.classes import CLASSES
 from dermapp.errors import DermappError
 from dermapp.images import Mask
-from dermapp.inputs import SIDE
+from dermapp.inputs import is_squashed
 
 COLUMNS = ["image", "path", "mask", "label", "lesion", "source", "age", "sex", "site", "aspect"]
 PH2_COLORS = ("white", "red", "light_brown", "dark_brown", "blue_gray", "black")
@@ -52,7 +52,7 @@ def read_mask(path: str) -> Mask:
 
 def true_aspect(width: int, height: int, listed: float) -> float:
     """An original shows its own proportions, even a square one. Only a copy needs those that its table lists."""
-    return listed if width == height == SIDE else width / height
+    return listed if is_squashed((width, height)) else width / height
 
 
 def with_true_aspects(table: pd.DataFrame) -> pd.DataFrame:

@@ -27,6 +27,11 @@ def square(rgb: Pixels) -> Pixels:
     return cv2.resize(rgb, (SIDE, SIDE), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
 
 
+def is_squashed(size: tuple[int, int]) -> bool:
+    """Whether a file of this size is taken for a copy like `square`'s, which has lost its proportions."""
+    return size == (SIDE, SIDE)
+
+
 def lifted(squared: Pixels) -> Pixels:
     """An underexposed picture, brightened as far as the dimmest that the models learnt from."""
     gain = _DIMMEST / np.sqrt(np.mean(light(squared) ** 2))

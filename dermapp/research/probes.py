@@ -53,11 +53,11 @@ def fit(values: Floats, shifts: Sequence[Floats], labels: Floats, weights: Float
     centre, scale = values.mean(axis=0), values.std(axis=0)
     variances, axes = np.linalg.eigh(sum((group / scale).T @ (group / scale) / len(group) for group in shifts))
     basis = axes / np.sqrt(1 + _STEADINESS * variances) / scale[:, None]
+    inputs, emphasis = (values - centre) @ basis, weights / weights.mean()
 
     def under(penalty: float) -> Floats:
         """The kernel, with the bias as its last row."""
-        model = LogisticRegression(C=1 / penalty, max_iter=1000)
-        model.fit((values - centre) @ basis, labels, sample_weight=weights / weights.mean())
+        model = LogisticRegression(C=1 / penalty, max_iter=1000).fit(inputs, labels, sample_weight=emphasis)
         kernel = basis @ model.coef_.T
         return np.vstack([kernel, model.intercept_ - centre @ kernel])
 

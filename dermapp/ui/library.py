@@ -7,7 +7,7 @@ import streamlit as st
 from dermapp import datasets, images, isic
 from dermapp.errors import DermappError
 from dermapp.images import Picture, Pixels
-from dermapp.inputs import SIDE
+from dermapp.inputs import SIDE, is_squashed
 
 
 @st.cache_resource(show_spinner="Listing the dataset")
@@ -27,7 +27,7 @@ def local(dataset: str, image: str) -> tuple[Picture, Pixels] | None:
         picture = images.load(row["path"], image)
     except (DermappError, KeyError):
         return None
-    squashed = picture.size == (SIDE, SIDE)
+    squashed = is_squashed(picture.size)
     size = round(2 * SIDE * float(row["aspect"])), 2 * SIDE
     return picture, cv2.resize(picture.pixels, size, interpolation=cv2.INTER_CUBIC) if squashed else picture.pixels
 

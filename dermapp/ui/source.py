@@ -9,7 +9,7 @@ from dermapp import casefile, datasets, example, images, isic
 from dermapp.cases import Case
 from dermapp.classes import NAMES
 from dermapp.errors import DermappError
-from dermapp.inputs import SIDE
+from dermapp.inputs import is_squashed
 from dermapp.ui import library, state, summary
 from dermapp.ui.shown import Shown
 from dermapp.ui.text import plain
@@ -140,7 +140,7 @@ def _dataset() -> None:
     def load() -> state.Found:
         path = str(table.at[image, "path"])
         picture = images.load(path, image)
-        squashed = " · A squashed copy, so its shape is distorted" if picture.size == (SIDE, SIDE) else ""
+        squashed = " · A squashed copy, so its shape is distorted" if is_squashed(picture.size) else ""
         return Case(picture), f"{datasets.TITLES[name]}, {seen} · Diagnosis there: {labels[label]}{squashed}", path
 
     state.open_case((name, image), image, load)
