@@ -25,7 +25,7 @@ def _keras_logits(network: Any, pixels: Pixels) -> list[Floats]:
 
 def melanoma_probabilities(work: Path, seed: int = 0) -> pd.DataFrame:
     """For every validation and held-out melanoma, and a seeded sample of the other images."""
-    development = splits.development()
+    development = splits.for_training()
     table = development.query("split != 'train'")
     table = pd.concat([table.query("label == 'MEL'"), table.query("label != 'MEL'").sample(_OTHERS, random_state=0)])
     model, trained, rows = store.manifest()["models"]["cnn"], [], []

@@ -20,10 +20,15 @@ def fold(lesion: str, folds: int) -> int:
 
 def development() -> pd.DataFrame:
     """HAM10000 and ISIC 2019, with a `split` column: train, validation (a tenth of lesions) or held_out."""
-    table = datasets.with_true_aspects(pd.concat([datasets.ham10000(), datasets.isic2019()], ignore_index=True))
+    table = pd.concat([datasets.ham10000(), datasets.isic2019()], ignore_index=True)
     held_out = table["lesion"].isin(table.loc[table["source"] == HELD_OUT_SOURCE, "lesion"])
     validation = table["lesion"].map(lambda lesion: fold(lesion, 10) == 0)
     return table.assign(split=np.select([held_out, validation], ["held_out", "validation"], "train"))
+
+
+def for_training() -> pd.DataFrame:
+    """`development` in each image's true proportions. It opens every file, so an unreadable one raises now."""
+    return datasets.with_true_aspects(development())
 
 
 def masked(table: pd.DataFrame) -> pd.DataFrame:

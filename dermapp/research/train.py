@@ -55,7 +55,7 @@ def possible(stages: list[str], table: pd.DataFrame, named: bool) -> list[str]:
 def train(
     stages: list[str], named: bool, work: Path, seed: int, minutes: float, batch_size: int | None, start: Path | None
 ) -> None:
-    table = splits.development()
+    table = splits.for_training()
     stages = possible(stages, table, named)
     if start and (absent := [s for s in stages if s in SERVED and not (start / f"{s}.json").exists()]):
         raise DermappError(f"{start} holds no finished {' or '.join(absent)} to start from.")

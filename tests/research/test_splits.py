@@ -50,10 +50,11 @@ def test_an_original_trains_in_its_own_proportions_and_a_copy_in_its_cameras(tmp
     listed = pd.DataFrame({"path": paths, "lesion": list(sizes), "source": "x", "aspect": 4 / 3})
     monkeypatch.setattr(datasets, "ham10000", lambda: listed[3:])
     monkeypatch.setattr(datasets, "isic2019", lambda: listed[:3])
-    assert splits.development()["aspect"].tolist() == [4 / 3, 1, 1.5, 0.75]
+    assert splits.for_training()["aspect"].tolist() == [4 / 3, 1, 1.5, 0.75]
     (tmp_path / "wide.jpg").write_bytes(b"")
     with pytest.raises(DermappError, match=r"wide\.jpg could not be read"):
-        splits.development()
+        splits.for_training()
+    assert len(splits.development()) == 4  # scoring needs no training image
 
 
 def test_ph2_has_its_dermatologists_labels(data):
