@@ -14,7 +14,8 @@ from dermapp.preprocess import light, shades_of_gray
 SIDE = 224
 #: The level that a dim picture is lifted to, which nearly all training images reach, and the most it is lifted by.
 _DIMMEST, _MOST_GAIN = 135, 3
-_Network = Callable[[Pixels], list[Floats]]
+Network = Callable[[Pixels], list[Floats]]
+_View = Callable[["Frame"], Pixels]
 #: In half pixels from the centre, so that every sum is exact.
 _OFFSETS = 2 * np.arange(SIDE, dtype=np.int64) - (SIDE - 1)
 #: Each pixel's say in the pose. Beyond a disc three fifths of the frame across, it only breaks ties.
@@ -89,7 +90,7 @@ class Frame:
         squared = lifted(square(self.field.cut(rgb)))
         self.pose = Pose.of(squared)  # to undo on whatever is computed from `posed`
         self.posed = self.pose.apply(squared)
-        self._answers: dict[_Network, list[Floats]] = {}
+        self._answers: dict[tuple[Network, _View | None], list[Floats]] = {}
         self._parts: dict[tuple[int, ...], Frame] = {}
 
     @classmethod
@@ -112,7 +113,8 @@ class Frame:
     def network_input(self) -> Pixels:
         return network_input(self.posed)
 
-    def through(self, network: _Network) -> list[Floats]:
-        if network not in self._answers:
-            self._answers[network] = network(self.network_input)
-        return self._answers[network]
+    def through(self, network: Network, view: _View | None = None) -> list[Floats]:
+        """The network's answer to `network_input`, or to another `view` of this frame."""
+        if (network, view) not in self._answers:
+            self._answers[network, view] = network(view(self) if view else self.network_input)
+        return self._answers[network, view]

@@ -1,17 +1,18 @@
 """Runs the models that the manifest lists, and gives the one verdict."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
-from dermapp import classical, runtime, store
+from dermapp import classical, closeup, runtime, store
 from dermapp.classes import CLASSES, CONCERNS
 from dermapp.explain import GradCam
 from dermapp.field import within_ring
 from dermapp.images import Floats, Pixels
-from dermapp.inputs import Frame
+from dermapp.inputs import Frame, Network
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +22,7 @@ class Prediction:
     label: str  # the class that stands out most against how common it is, so not always the most probable
     track_record: tuple[int, int]  # validation images labelled at this confidence: how many were right, out of how many
     label_record: tuple[int, int] | None = None  # the same among those given this label, if the manifest counts them
-    gradcams: tuple[GradCam, ...] = ()  # one for each network, the CNN first; only the networks have any
+    gradcams: tuple[GradCam, ...] = ()  # one for each network and view, the CNN first; only the networks have any
     drivers: tuple[tuple[str, float], ...] = ()  # features, and how far each pushed towards `label`
     embedding: Floats = field(default_factory=lambda: np.empty(0), repr=False)  # only the networks have one
 
@@ -70,19 +71,19 @@ def confidence_band(confidence: Floats | float) -> Floats:
 
 
 class Outputs(NamedTuple):
-    logits: Floats  # a row for each network
+    logits: Floats  # a weighted mean, by each network's `share`
     gradcams: tuple[GradCam, ...]
-    embedding: Floats  # of unit length, with an equal part from each network
+    embedding: Floats  # of unit length, with an equal part from each network that reads the whole frame
 
 
-def _answer(frame: Frame, network: dict[str, Any]) -> list[Floats]:
+def _answer(frame: Frame, network: Network, settings: dict[str, Any]) -> list[Floats]:
     """One network's logits, embedding and evidence.
 
     Its logits are a mean over its cells. With `skips_ring`, a cell counts as far as it lies within the dark ring:
-    otherwise the black cells dilute what speaks for a nevus.
+    otherwise the black cells dilute what speaks for a nevus. With `close_up`, it reads the inside of the lesion.
     """
-    logits, mean, evidence = frame.through(runtime.network(network["file"]))
-    if not network.get("skips_ring"):
+    logits, mean, evidence = frame.through(network, closeup.network_input if settings.get("close_up") else None)
+    if not settings.get("skips_ring"):
         return [logits, mean, evidence]
     within = within_ring(frame.posed).astype(np.float32)
     shares = cv2.resize(within, evidence.shape[1::-1], interpolation=cv2.INTER_AREA)
@@ -90,13 +91,22 @@ def _answer(frame: Frame, network: dict[str, Any]) -> list[Floats]:
     return [logits + (counted - evidence).mean(axis=(0, 1)), mean, counted]
 
 
-def run_networks(rgb: Pixels | Frame, networks: list[dict[str, Any]]) -> Outputs:
-    frame = Frame.of(rgb)
-    logits, means, evidence = zip(*(_answer(frame, each) for each in networks), strict=True)
-    titles, upright = (each["title"] for each in networks), map(frame.pose.undo, evidence)
-    maps = (GradCam(title, cells, frame.field) for title, cells in zip(titles, upright, strict=True))
-    embedding = np.concatenate([part / np.linalg.norm(part) for part in means]) / np.sqrt(len(means))
-    return Outputs(np.stack(logits), tuple(maps), embedding)
+def run_networks(
+    rgb: Pixels | Frame, networks: list[dict[str, Any]], load: Callable[[str], Network] | None = None
+) -> Outputs:
+    """`networks` are listed as in the manifest. `load` gives the network for a file's name, in place of LiteRT."""
+    frame, logits, maps, parts = Frame.of(rgb), [], [], []
+    for each in networks:
+        answer, mean, evidence = _answer(frame, (load or runtime.network)(each["file"]), each)
+        seen = closeup.field(frame) if each.get("close_up") else frame.field
+        logits.append(answer)
+        maps.append(GradCam(each["title"], frame.pose.undo(evidence), seen))
+        if not each.get("close_up"):
+            parts.append(mean / np.linalg.norm(mean))
+    embedding = np.concatenate(parts) / np.sqrt(len(parts)) if parts else np.empty(0)
+    return Outputs(
+        np.average(logits, axis=0, weights=[each.get("share", 1) for each in networks]), tuple(maps), embedding
+    )
 
 
 def _prediction(logits: Floats, model: dict[str, Any]) -> Prediction:
@@ -112,7 +122,7 @@ def from_pixels(rgb: Pixels | Frame) -> Prediction:
     """The networks' answer."""
     model = store.manifest()["models"]["cnn"]
     logits, gradcams, embedding = run_networks(rgb, model["networks"])
-    return replace(_prediction(logits.mean(axis=0), model), gradcams=gradcams, embedding=embedding)
+    return replace(_prediction(logits, model), gradcams=gradcams, embedding=embedding)
 
 
 def from_features(row: dict[str, float]) -> Prediction:

@@ -38,7 +38,7 @@ def test_a_dark_ring_does_not_push_nevi_towards_melanoma(data, ring):
 @pytest.mark.parametrize("veil", ["hair", "haze"])
 def test_the_transformer_takes_neither_hair_nor_haze_for_a_sign_of_a_nevus(data, veil, monkeypatch):
     def lead(rgb):
-        (logits,) = predict.run_networks(rgb, store.manifest()["models"]["cnn"]["networks"][1:]).logits
+        logits = predict.run_networks(rgb, store.manifest()["models"]["cnn"]["networks"][1:2]).logits
         return logits[CLASSES.index("MEL")] - logits[CLASSES.index("NV")]
 
     monkeypatch.setattr(hair, "_DONORS", 5)
@@ -97,11 +97,13 @@ def test_a_models_folder_without_records_by_label_shows_the_whole_record(result,
     assert words.track_record((3, 4), None) == "Right in 3 of 4 validation images at this confidence."
 
 
-def test_no_network_reads_a_frame_twice(melanoma, monkeypatch):
+def test_no_network_reads_a_view_twice(melanoma, monkeypatch):
     calls, call = [], runtime.Network.__call__
-    monkeypatch.setattr(runtime.Network, "__call__", lambda *given: calls.append(given[0]) or call(*given))
+    monkeypatch.setattr(
+        runtime.Network, "__call__", lambda *given: calls.append((given[0], given[1].tobytes())) or call(*given)
+    )
     dermapp.analyze(melanoma).corrected(None, 0.02).to_dict()
-    assert len(calls) == len(set(calls)) == 4
+    assert len(calls) == len(set(calls)) == 5
 
 
 @pytest.mark.parametrize("step", STEPS)

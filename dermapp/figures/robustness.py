@@ -42,7 +42,8 @@ def stability() -> Table:
         )
     method = (
         "The share of images whose flag flips or that are now refused. Each model flags at its own thresholds for the "
-        "same sensitivity, and only the combined flag is the verdict. The re-save is at JPEG quality 85."
+        "same sensitivity, and only the combined flag is the verdict. The re-save is at JPEG quality 85, of every "
+        "image. The turn and the mirror are of a seeded sample."
     )
     return Table("Stability", method, rows)
 

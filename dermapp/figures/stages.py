@@ -27,9 +27,8 @@ def deletion() -> Table:
             )
         )
     method = (
-        "The mean fall in a network's probability for its top class when the fifth of the image that a map "
-        "ranks highest "
-        "is painted over, on a seeded sample of the ISIC 2018 test set."
+        "The mean fall in a network's probability for its top class when the fifth of its view that a map "
+        "ranks highest is painted over, on a seeded sample of the ISIC 2018 test set."
     )
     return Table("Grad-CAM deletion test", method, rows)
 

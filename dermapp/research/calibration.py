@@ -17,9 +17,11 @@ from dermapp.research.journal import Row
 
 SENSITIVITY = 0.95
 #: The CNN's head learnt with rings, and they don't move it. The transformer's probes saw few.
+#: The CNN's two views together count as much as the transformer.
 NETWORKS: list[dict[str, Any]] = [
     {"title": "EfficientNet-B0", "file": "efficientnet.tflite"},
-    {"title": "DINOv2-small", "file": "dinov2.tflite", "skips_ring": True},
+    {"title": "DINOv2-small", "file": "dinov2.tflite", "skips_ring": True, "share": 2},
+    {"title": "EfficientNet-B0, close up", "file": "efficientnet.tflite", "close_up": True},
 ]
 
 
@@ -74,7 +76,7 @@ def fit_combined(probabilities: dict[str, Floats], truth: Floats) -> dict[str, A
     def loss(model: dict[str, Any]) -> float:
         return _surprise(predict.calibrated(predict.pooled(probabilities, model["shares"]), model), truth)
 
-    return min(map(fitted, np.linspace(0, 1, 11).tolist()), key=loss)
+    return min(map(fitted, np.linspace(0, 1, 21).tolist()), key=loss)
 
 
 def calibrate(table: pd.DataFrame, work: Path) -> None:
@@ -85,10 +87,10 @@ def calibrate(table: pd.DataFrame, work: Path) -> None:
         key = manifest.fingerprint(*prefixes)
         return np.array(journal.collect(work / f"{source.__name__}-{key}.jsonl", source, unseen)["logits"].tolist())
 
-    networks = logits(network_logits, "outline", *(network["file"] for network in NETWORKS)).mean(axis=1)
+    networks = logits(network_logits, "outline", *(network["file"] for network in NETWORKS))
     measured = logits(classical_logits, "classical", "outline")
     cnn = {
-        "title": " + ".join(network["title"] for network in NETWORKS),
+        "title": " + ".join(network["title"] for network in NETWORKS if not network.get("close_up")),
         "networks": NETWORKS,
         "input": f"the field of view at {SIDE} × {SIDE}, after Shades of Gray, with smoothed hue",
         **fit(networks, truth),

@@ -55,8 +55,9 @@ def _sample(trial: str) -> pd.DataFrame:
     if trial == "toggles":
         return pd.concat([test[test["label"] == "MEL"], test[test["label"] != "MEL"].head(_TOGGLE_OTHERS)])
     if trial == "stability":
-        some = test.head(_STABILITY_IMAGES)
-        return pd.concat([some.assign(donor=hair.donors(test, len(some), 0)), datasets.ph2()])
+        table = pd.concat([test, datasets.ph2()], ignore_index=True)
+        donors = pd.Series(hair.donors(test, min(len(test), _STABILITY_IMAGES), 0))
+        return table.assign(donor=donors.reindex(table.index, fill_value=""))
     if trial == "forms":
         return datasets.ph2()
     if trial == "visits":

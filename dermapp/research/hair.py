@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import cv2
 import numpy as np
 import pandas as pd
 from numpy.random import Generator
@@ -35,6 +36,7 @@ def _shade(donor: str) -> Floats:
     return square(np.minimum((hairy + 1.0) / (preprocess.remove_hair(hairy) + 1.0), 1))
 
 
-def transplanted(squared: Pixels, donor: str, rng: Generator) -> Pixels:
-    """A square image, shaded as the donor's hair shades the donor's skin."""
-    return np.rint(squared * Pose(*(rng.random(3) < 0.5)).apply(_shade(donor))).astype(np.uint8)
+def transplanted(rgb: Pixels, donor: str, rng: Generator) -> Pixels:
+    """An image, shaded as the donor's hair shades the donor's skin."""
+    shade = Pose(*(rng.random(3) < 0.5)).apply(_shade(donor))
+    return np.rint(rgb * cv2.resize(shade, rgb.shape[1::-1])).astype(np.uint8)

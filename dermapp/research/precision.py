@@ -10,7 +10,7 @@ import pandas as pd
 import tensorflow as tf
 from tqdm import tqdm
 
-from dermapp import images, metrics, predict, runtime, store
+from dermapp import images, metrics, predict, store
 from dermapp.classes import CLASSES
 from dermapp.images import Floats, Pixels
 from dermapp.inputs import Frame
@@ -19,8 +19,8 @@ from dermapp.research import recipes, shipping, splits
 _OTHERS = 200
 
 
-def _keras_logits(network: Any, pixels: Pixels) -> list[Floats]:
-    return [network(pixels[None].astype(np.float32))[0][0].numpy()]
+def _keras_outputs(network: Any, pixels: Pixels) -> list[Floats]:
+    return [output[0].numpy() for output in network(pixels[None].astype(np.float32))]
 
 
 def melanoma_probabilities(work: Path, seed: int = 0) -> pd.DataFrame:
@@ -28,15 +28,14 @@ def melanoma_probabilities(work: Path, seed: int = 0) -> pd.DataFrame:
     development = splits.for_training()
     table = development.query("split != 'train'")
     table = pd.concat([table.query("label == 'MEL'"), table.query("label != 'MEL'").sample(_OTHERS, random_state=0)])
-    model, trained, rows = store.manifest()["models"]["cnn"], [], []
+    model, trained, rows = store.manifest()["models"]["cnn"], {}, []
     for name in recipes.CLASSIFIERS:
         network = shipping.finished(name, development, work, seed)
-        trained.append(partial(_keras_logits, tf.function(network)))
-    exported = [runtime.network(each["file"]) for each in model["networks"]]
+        trained[f"{name}.tflite"] = partial(_keras_outputs, tf.function(network))
     for path in tqdm(table["path"], desc="Comparing the export with Keras"):
         frame = Frame(images.load(path).pixels)
-        both = [[frame.through(one)[0] for one in pair] for pair in (trained, exported)]
-        rows.append(predict.calibrated(np.mean(both, axis=1), model)[:, CLASSES.index("MEL")])
+        both = [predict.run_networks(frame, model["networks"], load).logits for load in (trained.__getitem__, None)]
+        rows.append(predict.calibrated(np.array(both), model)[:, CLASSES.index("MEL")])
     return table[["image", "label"]].join(pd.DataFrame(rows, table.index, ["keras", "litert"]))
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from dermapp import analysis, artefacts, datasets, images, metrics, pipelines, predict, segment, similar, store
 from dermapp.classes import CLASSES
 from dermapp.images import Floats, Pixels, resave
-from dermapp.inputs import square
+from dermapp.inputs import is_squashed, square
 from dermapp.predict import Prediction
 from dermapp.research import augment, hair
 from dermapp.research.journal import Row
@@ -73,13 +73,13 @@ def _obscured(rgb: Pixels, donor: str, rng: np.random.Generator) -> dict[str, Pi
 
 
 def stability(job: Row) -> list[Row]:
-    """The answers after each change that should not matter. Originals are compared with a 224-pixel copy."""
+    """The answers after each change that should not matter. Only a job with a hair `donor` gets the drawn ones."""
     rgb, rng = images.load(job["path"], side=4096).pixels, generator(job)
     changed = {"JPEG re-save": resave(rgb, 85)}
-    if rgb.shape[:2] != square(rgb).shape[:2]:
+    if not is_squashed(rgb.shape[1::-1]):
         changed["224-pixel copy"] = resave(square(rgb), 95)
         changed["close-up"] = resave(artefacts.close_up(rgb), 95)
-    else:
+    if job["donor"]:
         changed |= {"quarter turn": np.rot90(rgb), "mirror": rgb[:, ::-1]} | _framed(rgb)
         changed |= _obscured(rgb, job["donor"], generator(job))
         if job["label"] == "NV":
@@ -119,13 +119,15 @@ def deletion(job: Row) -> list[Row]:
     """A network's probability for its top class after hiding what Grad-CAM ranks highest, or what a random map does."""
     near, rng, rows = analysis.read(images.load(job["path"])).near, generator(job), []
     for network in store.manifest()["models"]["cnn"]["networks"]:
-        (logits,), (gradcam,), _ = predict.run_networks(near, [network])
+        (gradcam,) = predict.run_networks(near, [network]).gradcams
+        # A close-up is painted and read as a picture of its own, or else the paint would move its box.
+        seen, as_it_is = gradcam.field.cut(near.rgb), [network | {"close_up": False}]
+        logits = predict.run_networks(near.within(gradcam.field), as_it_is).logits
         top = int(logits.argmax())
         row = {"network": network["title"], "whole": float(predict.softmax(logits)[top])}
         control = replace(gradcam, evidence=rng.random(gradcam.evidence.shape))
         for name, maps in (("gradcam", gradcam), ("random", control)):
-            hidden = _hidden(near.field.cut(near.rgb), near.field.cut(maps.heat(CLASSES[top])))
-            (after,), *_ = predict.run_networks(hidden, [network])
-            row[name] = float(predict.softmax(after)[top])
+            hidden = _hidden(seen, gradcam.field.cut(maps.heat(CLASSES[top])))
+            row[name] = float(predict.softmax(predict.run_networks(hidden, as_it_is).logits)[top])
         rows.append(row)
     return rows

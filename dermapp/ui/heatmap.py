@@ -21,13 +21,14 @@ def _maps(reading: Reading) -> dict[str, GradCam]:
 def _figure(reading: Reading, network: str, label: str, opacity: float, title_html: str = "") -> str:
     gradcam = _maps(reading)[network]
     share = gradcam.share_inside(label, reading.mask)
+    box = None if gradcam.field.box == reading.frame.field.box else gradcam.field
     if share is None:
         heat = "Nothing in the image speaks for it."
     else:
-        fills, part = gradcam.field.cut(reading.mask).mean(), "box" if reading.closer_box else "view"
+        fills, part = gradcam.field.cut(reading.mask).mean(), "box" if box else "view"
         heat = f"<b>{share:.0%}</b> of the heat is on the lesion, which fills {fills:.0%} of the {part}."
     return markup.figure(
-        overlays.outline(gradcam.overlay(reading.pixels, label, opacity), reading.mask, box=reading.closer_box),
+        overlays.outline(gradcam.overlay(reading.pixels, label, opacity), reading.mask, box=box),
         f"Grad-CAM for {NAMES[label]}",
         f"{term('Grad-CAM', 'gradcam')} for <b>{escape(NAMES[label])}</b>, from {escape(network)}. {heat}",
         title_html,
