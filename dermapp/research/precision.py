@@ -1,4 +1,4 @@
-"""What the float16 export costs: the trained Keras networks beside the LiteRT files, on the same images."""
+"""What the export costs: the trained Keras networks beside the LiteRT files, on the same images."""
 
 import sys
 from functools import partial

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dermapp import store
 from dermapp.files import write_whole
-from dermapp.research import export, manifest, networks, probes, recipes, splits, views
+from dermapp.research import export, int8, manifest, networks, probes, recipes, splits, views
 from dermapp.research.network_stages import SERVED
 
 
@@ -35,5 +35,6 @@ def export_networks(table: pd.DataFrame, work: Path, seed: int) -> None:
     training = {name: store.manifest()["training"][name] for name in SERVED if name not in names}
     training |= recipes.records(work, names)
     files = {f"{name}.tflite": export.to_litert(finished(name, table, work, seed)) for name in names}
+    files["dinov2.tflite"] = int8.with_int8_blocks(files["dinov2.tflite"])
     images = {split: int(count) for split, count in table["split"].value_counts().items()}
     manifest.record(files, outline={"file": "outline.tflite"}, training=training | {"images": images})

@@ -40,12 +40,13 @@ def test_an_export_without_masks_keeps_the_outline_and_its_record(tmp_path, monk
     recorded = {}
     monkeypatch.setattr(shipping, "finished", lambda name, *_: name)
     monkeypatch.setattr(shipping.export, "to_litert", str.encode)
+    monkeypatch.setattr(shipping.int8, "with_int8_blocks", bytes.upper)
     monkeypatch.setattr(manifest, "record", lambda files, **sections: recorded.update(sections, files=files))
     for name in recipes.CLASSIFIERS:
         (tmp_path / f"{name}.json").write_text(json.dumps({"steps": 1}))
     with pytest.raises(DermappError, match="dermapp train outline"):
         shipping.export_networks(MASKED, tmp_path, 0)
     shipping.export_networks(UNMASKED, tmp_path, 0)
-    assert set(recorded["files"]) == {"efficientnet.tflite", "dinov2.tflite"}
+    assert recorded["files"] == {"efficientnet.tflite": b"efficientnet", "dinov2.tflite": b"DINOV2"}
     assert recorded["training"]["outline"] == store.manifest()["training"]["outline"]
     assert recorded["training"]["dinov2"] == {"steps": 1}
