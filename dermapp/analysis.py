@@ -206,7 +206,7 @@ def analyze(
         notes = picture.notes + screening.screen(untouched.frame, partial(_flagged_melanoma, untouched))
     except RefusedImage as refusal:
         return Analysis(picture.name, "refused", str(refusal), picture.notes, picture)
-    verdict, faults = predict.verdict(untouched.predictions), doubts(untouched.frame)
+    verdict, faults = predict.verdict(untouched.predictions), doubts(untouched.frame, picture.few_colours)
     if faults and not verdict.flagged:
         return Analysis(picture.name, "refused", " ".join(faults), picture.notes, picture)
     return Analysis(picture.name, "ok", None, notes + faults, picture, verdict, untouched, untouched.after(pipeline))

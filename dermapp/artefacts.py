@@ -3,8 +3,9 @@
 import cv2
 import numpy as np
 from numpy.random import Generator
+from PIL import Image
 
-from dermapp.images import WORKING_SIDE, Floats, Mask, Pixels, brightest
+from dermapp.images import PALETTE, WORKING_SIDE, Floats, Mask, Pixels, brightest
 from dermapp.inputs import SIDE
 
 
@@ -126,6 +127,15 @@ def stickers(rgb: Pixels, rng: Generator) -> Pixels:
 def faded(rgb: Pixels, kept: float) -> Pixels:
     """With this share of its colour left."""
     return cv2.addWeighted(rgb, kept, cv2.merge([cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)] * 3), 1 - kept, 0)
+
+
+def indexed(rgb: Pixels) -> Pixels:
+    """In the colours of an indexed PNG."""
+    return np.asarray(Image.fromarray(rgb).quantize(PALETTE).convert("RGB"))
+
+
+def sepia(rgb: Pixels) -> Pixels:
+    return cv2.transform(faded(rgb, 0), np.diag([1.12, 0.95, 0.78]))
 
 
 def ruler(rgb: Pixels, rng: Generator) -> Pixels:

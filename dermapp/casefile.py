@@ -46,6 +46,7 @@ def dumps(case: Case) -> bytes:
         "file_mm_per_pixel": picture.mm_per_pixel,
         "mm_per_pixel": case.mm_per_pixel,
         "image_notes": picture.notes,
+        "few_colours": picture.few_colours,
         "outline": None if case.outline is None else _packed(case.outline),
         "image": _packed(picture.pixels),
     }
@@ -59,10 +60,9 @@ def _read(content: dict[str, Any], digest: str) -> tuple[Case, str]:
     file_scale, scale = (content[key] and float(content[key]) for key in ("file_mm_per_pixel", "mm_per_pixel"))
     if min(width, height) < 1 or not 0 < (file_scale or 1) < np.inf:
         raise ValueError("no such size")
-    notes = tuple(map(str, content["image_notes"]))
-    picture = Picture(
-        str(content["name"]), _unpacked(content["image"], "RGB"), (width, height), digest, notes, file_scale
-    )
+    notes, pixels = tuple(map(str, content["image_notes"])), _unpacked(content["image"], "RGB")
+    few_colours = bool(content.get("few_colours", images.has_few_colours(pixels)))
+    picture = Picture(str(content["name"]), pixels, (width, height), digest, notes, file_scale, few_colours)
     outline = None if content["outline"] is None else _unpacked(content["outline"], "L") > 127
     case = Case(picture, outline, scale, dict(content["entries"]), str(content["patient"]), str(content["notes"]))
     other = "" if content["model_version"] == store.model_version() else ", under other models: results may differ"

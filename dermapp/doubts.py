@@ -3,17 +3,28 @@
 Refusing all such images would refuse some large blue-black melanomas, which look like the first fault.
 """
 
+from typing import Any
+
 import cv2
 import numpy as np
 
-from dermapp.images import Pixels
-from dermapp.inputs import SIDE, Frame
+from dermapp.images import PALETTE, Pixels
+from dermapp.inputs import SIDE, Frame, exposure
 
 SWAPPED = (
     "The image is bluish throughout, as if its red and blue were swapped, which hides melanomas. "
     "Check that it was saved as RGB, and not in OpenCV's BGR."
 )
 GLARE = "Glare or overexposure has turned much of the image white, which hides melanomas: retake it with less light."
+DARK = (
+    "The image is too dark to show its colours: retake it with more light. "
+    "If it is a 16-bit file, export it so that it uses the whole range."
+)
+INDEXED = (
+    f"The image has {PALETTE} colours or fewer, as an indexed or optimised PNG does, which hides melanomas: "
+    "use the camera's own file."
+)
+TINTED = "The image is all shades of one colour, like a sepia print, which hides melanomas: use a full-colour one."
 
 #: The frame's middle three fifths, which a ring leaves clear.
 _MIDDLE = np.s_[SIDE // 5 : -SIDE // 5, SIDE // 5 : -SIDE // 5]
@@ -21,12 +32,31 @@ _MIDDLE = np.s_[SIDE // 5 : -SIDE // 5, SIDE // 5 : -SIDE // 5]
 _WARM = 0.1
 #: The level of a burnt-out pixel, and the share of the middle that about one real image in ten thousand passes.
 _WHITE, _MOST_WHITE = 250, 0.1
+#: The `exposure`, after `Frame` has brightened it, of a picture with about a sixth of the usual light.
+_DARKEST = 80
+#: In 8-bit levels. The colours of every development image stray at least a third further than this from one hue.
+_LEAST_VARIETY = 0.8
 
 
-def doubts(frame: Frame) -> tuple[str, ...]:
+def doubts(frame: Frame, few_colours: bool = False) -> tuple[str, ...]:
+    """`few_colours` is the `Picture`'s."""
     middle = cv2.resize(frame.posed[_MIDDLE], (34, 34), interpolation=cv2.INTER_AREA).reshape(-1, 3)
     found = {SWAPPED: _seems_swapped(middle), GLARE: np.mean(middle.min(axis=1) >= _WHITE) > _MOST_WHITE}
-    return tuple(sentence for sentence, present in found.items() if present)
+    # Each of these brings the later ones with it, so only the first is the cause.
+    colourless = {DARK: exposure(frame.posed) < _DARKEST, INDEXED: few_colours, TINTED: _has_one_hue(frame.posed)}
+    return _present(found) + _present(colourless)[:1]
+
+
+def _present(faults: dict[str, Any]) -> tuple[str, ...]:
+    return tuple(sentence for sentence, present in faults.items() if present)
+
+
+def _has_one_hue(squared: Pixels) -> bool:
+    """On a coarse grid, where JPEG's noise in the hue averages out."""
+    colours = cv2.resize(squared.astype(np.float32), (28, 28), interpolation=cv2.INTER_AREA).reshape(-1, 3)
+    chroma = colours - colours.mean(axis=1, keepdims=True)
+    _, across, _ = np.linalg.eigvalsh(chroma.T @ chroma / len(chroma))
+    return bool(across < _LEAST_VARIETY**2)
 
 
 def _seems_swapped(colours: Pixels) -> bool:

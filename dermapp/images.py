@@ -24,6 +24,8 @@ Floats = NDArray[Any]
 WORKING_SIDE = 600
 MAX_BYTES = 400 * 2**20
 MAX_PIXELS = 210_000_000
+#: The most colours that an indexed file holds. A real image has thousands, and its middle 96 × 96 over 500.
+PALETTE = 256
 FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "HEIF")
 SUFFIXES = {f".{name}" for name in "jpg jpeg jpe jfif png tif tiff bmp webp heic heif dcm dicom".split()}  # noqa: SIM905
 FORMAT_NAMES = "JPEG, PNG, TIFF, BMP, WebP, HEIC or DICOM"
@@ -42,6 +44,7 @@ class Picture:
     digest: str  # SHA-256 of the whole input
     notes: tuple[str, ...] = ()
     mm_per_pixel: float | None = None  # in the original's pixels
+    few_colours: bool = False  # counted in the original, since shrinking blends new ones
 
     @property
     def shrink(self) -> float:
@@ -102,6 +105,12 @@ def brightest(rgb: Pixels) -> Pixels:
     return cv2.max(cv2.max(red, green), blue)
 
 
+def has_few_colours(pixels: Pixels) -> bool:
+    """Whether they would fit an indexed file's palette, as they still do once such a file is saved as RGB."""
+    step = max(1, min(pixels.shape[:2]) // WORKING_SIDE)
+    return Image.fromarray(pixels[::step, ::step]).getcolors(PALETTE) is not None
+
+
 def _check_bytes(count: int) -> None:
     if count == 0:
         raise UnreadableImage("The file is empty.")
@@ -129,12 +138,12 @@ def _from_array(array: NDArray[Any], name: str, side: int) -> Picture:
     _check_pixels(width, height)
     array = np.ascontiguousarray(array)
     digest = hashlib.sha256(repr(array.shape).encode() + array.tobytes()).hexdigest()
-    return Picture(name, _shrunk(array, side), (width, height), digest)
+    return Picture(name, _shrunk(array, side), (width, height), digest, few_colours=has_few_colours(array))
 
 
 def _decode(data: bytes, name: str, side: int) -> Picture:
     try:
-        pixels, size, frames, spacing = (_dicom if _is_dicom(data) else _raster)(data, side)
+        pixels, few_colours, size, frames, spacing = (_dicom if _is_dicom(data) else _raster)(data, side)
     except UnreadableImage:
         raise
     except UnidentifiedImageError as error:
@@ -146,10 +155,10 @@ def _decode(data: bytes, name: str, side: int) -> Picture:
     except Exception as error:  # decoders signal damage with a dozen unrelated types
         raise UnreadableImage("The image is truncated or damaged.") from error
     notes = (f"The file holds {frames} frames; the first was used.",) if frames > 1 else ()
-    return Picture(name, pixels, size, hashlib.sha256(data).hexdigest(), notes, spacing)
+    return Picture(name, pixels, size, hashlib.sha256(data).hexdigest(), notes, spacing, few_colours)
 
 
-def _raster(data: bytes, side: int) -> tuple[Pixels, tuple[int, int], int, None]:
+def _raster(data: bytes, side: int) -> tuple[Pixels, bool, tuple[int, int], int, None]:
     with Image.open(io.BytesIO(data), formats=FORMATS) as image:
         _check_pixels(*image.size)
         long, short = max(image.size), min(image.size)
@@ -159,7 +168,7 @@ def _raster(data: bytes, side: int) -> tuple[Pixels, tuple[int, int], int, None]
             image.draft(None, (max(1, image.width * side // long), max(1, image.height * side // long)))
         ImageOps.exif_transpose(image, in_place=True)
         size = (long, short) if image.width >= image.height else (short, long)
-        return _to_srgb(image, image.info.get("icc_profile"), side), size, frames, None
+        return *_to_srgb(image, image.info.get("icc_profile"), side), size, frames, None
 
 
 def _first_frame(dataset: Any, frames: int) -> NDArray[Any]:
@@ -186,7 +195,7 @@ def _can_decode(syntax: Any) -> bool:
         return False
 
 
-def _dicom(data: bytes, side: int) -> tuple[Pixels, tuple[int, int], int, float | None]:
+def _dicom(data: bytes, side: int) -> tuple[Pixels, bool, tuple[int, int], int, float | None]:
     import pydicom  # a third of a second, which other formats need not pay
     from pydicom.pixels.processing import apply_color_lut
 
@@ -203,24 +212,29 @@ def _dicom(data: bytes, side: int) -> tuple[Pixels, tuple[int, int], int, float 
     # One scale serves both axes, so pixels that are not square give none.
     spacing = [float(step) for step in dataset.get("PixelSpacing") or ()]
     scale = spacing[0] if len(spacing) == 2 and spacing[0] > 0 and np.isclose(spacing[0], spacing[1], 0.01) else None
-    return _to_srgb(image, dataset.get("ICCProfile"), side), image.size, frames, scale
+    return *_to_srgb(image, dataset.get("ICCProfile"), side), image.size, frames, scale
 
 
-def _to_srgb(image: Image.Image, profile: bytes | None, side: int) -> Pixels:
-    """Shrink, then convert colour. Fully transparent pixels become black, like a dermoscope's ring."""
-    if image.mode in ("1", "L", "LA", "I", "I;16", "I;16B", "F"):
+def _to_srgb(image: Image.Image, profile: bytes | None, side: int) -> tuple[Pixels, bool]:
+    """Shrink, then convert colour. Also returns whether the image had few colours before.
+
+    Fully transparent pixels become black, like a dermoscope's ring.
+    """
+    if image.mode in ("1", "L", "LA", "I", "I;16", "I;16B", "F", "LAB"):  # no profile of these describes RGB
         profile = None
     if image.has_transparency_data:
         rgba = np.asarray(image.convert("RGBA"))
         image = Image.fromarray(rgba[..., :3] * (rgba[..., 3:] > 0))
     mode = "CMYK" if image.mode == "CMYK" else "RGB"
-    pixels = _shrunk(np.asarray(image if image.mode == mode else image.convert(mode)), side)
+    whole = np.asarray(image if image.mode == mode else image.convert(mode))
+    pixels = _shrunk(whole, side)
     small = Image.frombytes(mode, pixels.shape[1::-1], pixels.tobytes())
-    if profile:
-        return np.array(
-            ImageCms.profileToProfile(small, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB")
-        )
-    return np.array(small.convert("RGB"))
+    srgb = (
+        ImageCms.profileToProfile(small, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB")
+        if profile
+        else small.convert("RGB")
+    )
+    return np.array(srgb), has_few_colours(whole)
 
 
 def to_png(pixels: Pixels) -> bytes:

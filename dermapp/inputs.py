@@ -33,9 +33,14 @@ def is_squashed(size: tuple[int, int]) -> bool:
     return size == (SIDE, SIDE)
 
 
+def exposure(squared: Pixels) -> float:
+    """The light's strength, as an 8-bit level."""
+    return float(np.sqrt(np.mean(light(squared) ** 2)))
+
+
 def lifted(squared: Pixels) -> Pixels:
     """An underexposed picture, brightened as far as the dimmest that the models learnt from."""
-    gain = _DIMMEST / np.sqrt(np.mean(light(squared) ** 2))
+    gain = _DIMMEST / exposure(squared)
     return cv2.convertScaleAbs(squared, alpha=min(gain, _MOST_GAIN)) if gain > 1 else squared
 
 

@@ -96,6 +96,11 @@ def test_lossless_jpeg_dicom_has_the_pixels_of_its_rle_twin():
     np.testing.assert_array_equal(*(images.load(twin.read_bytes()).pixels for twin in twins))
 
 
+def test_a_tiff_in_cielab_keeps_its_colours(drawn):
+    pixels = images.load(saved(Image.fromarray(drawn[0]).convert("LAB"), "TIFF")).pixels
+    assert np.abs(pixels.astype(int) - drawn[0]).mean() < 1
+
+
 def test_dicom_spacing_gives_the_scale():
     assert images.load(dicom(NOISE, PixelSpacing=[0.02, 0.02])).mm_per_pixel == 0.02
     assert images.load(dicom(NOISE, PixelSpacing=[0.02, 0.04])).mm_per_pixel is None

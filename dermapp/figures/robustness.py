@@ -67,10 +67,8 @@ def framing() -> Table:
     return Table("Framing and dim light", method, rows)
 
 
-def obscured() -> Table:
-    flag, rows = flag_column(), []
-    trained = ["thick hair", "bubbles", "glints", "stickers", "haze", "faded colours", "overexposed"]
-    groups = _changed([*trained, "glare", "red and blue swapped"])
+def _clearing(changes: list[str]) -> list[Row]:
+    flag, rows, groups = flag_column(), [], _changed(changes)
     groups[:0] = [("As it is", group.assign(status="ok", **{flag: group[f"{flag}_before"]})) for _, group in groups[:1]]
     for name, group in groups:
         cancer = group["label"].isin(CANCERS)
@@ -80,12 +78,25 @@ def obscured() -> Table:
             "Refused": share_of(group, "status", "refused"),
         }
         rows.append(Row(name, "stability", cells))
+    return rows
+
+
+def obscured() -> Table:
+    trained = ["thick hair", "bubbles", "glints", "stickers", "haze", "faded colours", "overexposed"]
     method = (
         "The verdict on a seeded sample. The hair is real, from the set's hairiest images, and the rest is drawn: haze "
         "leaves 55% of the contrast, fading half of the colour, and overexposure is to 135%. Cleared means judged and "
         "not flagged. Training made all but the last two with the same code, so real ones may do more."
     )
-    return Table("Hair, haze and glare", method, rows)
+    return Table("Hair, haze and glare", method, _clearing([*trained, "glare", "red and blue swapped"]))
+
+
+def colourless() -> Table:
+    method = (
+        "The verdict on a seeded sample. The 256 colours are chosen by median cut, without dithering, and JPEG is at "
+        "quality 95. A 12-bit picture in a 16-bit file is read at a sixteenth of its brightness."
+    )
+    return Table("Lost colours", method, _clearing(["256 colours", "256 colours, then JPEG", "sepia", "12 bits in 16"]))
 
 
 def forms() -> Table:

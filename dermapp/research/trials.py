@@ -68,8 +68,13 @@ def _obscured(rgb: Pixels, donor: str, rng: np.random.Generator) -> dict[str, Pi
         "overexposed": cv2.convertScaleAbs(rgb, alpha=1.35),
         "glare": artefacts.glare(rgb, rng),
         "red and blue swapped": rgb[..., ::-1],
+        "sepia": artefacts.sepia(rgb),
     } | {name: draw(rgb, rng) for name, draw in augment.CLUTTER.items()}
-    return {name: resave(pixels, 95) for name, pixels in obscured.items()}
+    return {name: resave(pixels, 95) for name, pixels in obscured.items()} | {
+        "256 colours": artefacts.indexed(rgb),
+        "256 colours, then JPEG": resave(artefacts.indexed(rgb), 95),
+        "12 bits in 16": rgb // 16,
+    }
 
 
 def stability(job: Row) -> list[Row]:
