@@ -34,7 +34,7 @@ _WARM = 0.1
 _WHITE, _MOST_WHITE = 250, 0.1
 #: The `exposure`, after `Frame` has brightened it, of a picture with about a sixth of the usual light.
 _DARKEST = 80
-#: In 8-bit levels. The colours of every development image stray at least a third further than this from one hue.
+#: In 8-bit levels. The plainest of 11,120 real images strays 1.06 from one hue.
 _LEAST_VARIETY = 0.8
 
 
