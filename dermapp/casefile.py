@@ -61,7 +61,7 @@ def _read(content: dict[str, Any], digest: str) -> tuple[Case, str]:
     if min(width, height) < 1 or not 0 < (file_scale or 1) < np.inf:
         raise ValueError("no such size")
     notes, pixels = tuple(map(str, content["image_notes"])), _unpacked(content["image"], "RGB")
-    few_colours = bool(content.get("few_colours", images.has_few_colours(pixels)))
+    few_colours = bool(content["few_colours"]) if "few_colours" in content else images.has_few_colours(pixels)
     picture = Picture(str(content["name"]), pixels, (width, height), digest, notes, file_scale, few_colours)
     outline = None if content["outline"] is None else _unpacked(content["outline"], "L") > 127
     case = Case(picture, outline, scale, dict(content["entries"]), str(content["patient"]), str(content["notes"]))

@@ -3,8 +3,6 @@
 Refusing all such images would refuse some large blue-black melanomas, which look like the first fault.
 """
 
-from typing import Any
-
 import cv2
 import numpy as np
 
@@ -42,13 +40,16 @@ def doubts(frame: Frame, few_colours: bool = False) -> tuple[str, ...]:
     """`few_colours` is the `Picture`'s."""
     middle = cv2.resize(frame.posed[_MIDDLE], (34, 34), interpolation=cv2.INTER_AREA).reshape(-1, 3)
     found = {SWAPPED: _seems_swapped(middle), GLARE: np.mean(middle.min(axis=1) >= _WHITE) > _MOST_WHITE}
-    # Each of these brings the later ones with it, so only the first is the cause.
-    colourless = {DARK: exposure(frame.posed) < _DARKEST, INDEXED: few_colours, TINTED: _has_one_hue(frame.posed)}
-    return _present(found) + _present(colourless)[:1]
+    return tuple(sentence for sentence, present in found.items() if present) + _lost_colours(frame.posed, few_colours)
 
 
-def _present(faults: dict[str, Any]) -> tuple[str, ...]:
-    return tuple(sentence for sentence, present in faults.items() if present)
+def _lost_colours(squared: Pixels, few_colours: bool) -> tuple[str, ...]:
+    """The first cause alone, since each can bring the later ones with it."""
+    if exposure(squared) < _DARKEST:
+        return (DARK,)
+    if few_colours:
+        return (INDEXED,)
+    return (TINTED,) if _has_one_hue(squared) else ()
 
 
 def _has_one_hue(squared: Pixels) -> bool:

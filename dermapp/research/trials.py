@@ -61,6 +61,7 @@ def _framed(rgb: Pixels) -> dict[str, Pixels]:
 
 
 def _obscured(rgb: Pixels, donor: str, rng: np.random.Generator) -> dict[str, Pixels]:
+    indexed = artefacts.indexed(rgb)
     obscured = {
         "thick hair": hair.transplanted(rgb, donor, rng),
         "haze": artefacts.haze(rgb, 0.55),
@@ -71,8 +72,8 @@ def _obscured(rgb: Pixels, donor: str, rng: np.random.Generator) -> dict[str, Pi
         "sepia": artefacts.sepia(rgb),
     } | {name: draw(rgb, rng) for name, draw in augment.CLUTTER.items()}
     return {name: resave(pixels, 95) for name, pixels in obscured.items()} | {
-        "256 colours": artefacts.indexed(rgb),
-        "256 colours, then JPEG": resave(artefacts.indexed(rgb), 95),
+        "256 colours": indexed,
+        "256 colours, then JPEG": resave(indexed, 95),
         "12 bits in 16": rgb // 16,
     }
 
