@@ -3,9 +3,10 @@
 import hashlib
 import io
 import os
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -32,6 +33,7 @@ FORMAT_NAMES = "JPEG, PNG, TIFF, BMP, WebP, HEIC or DICOM"
 
 pillow_heif.register_heif_opener()
 Image.MAX_IMAGE_PIXELS = MAX_PIXELS
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # `_check_pixels` refuses the same images
 
 
 @dataclass(frozen=True, eq=False)
@@ -141,9 +143,17 @@ def _from_array(array: NDArray[Any], name: str, side: int) -> Picture:
     return Picture(name, _shrunk(array, side), (width, height), digest, few_colours=has_few_colours(array))
 
 
+class _Decoded(NamedTuple):
+    pixels: Pixels
+    few_colours: bool
+    size: tuple[int, int]
+    frames: int
+    mm_per_pixel: float | None = None
+
+
 def _decode(data: bytes, name: str, side: int) -> Picture:
     try:
-        pixels, few_colours, size, frames, spacing = (_dicom if _is_dicom(data) else _raster)(data, side)
+        found = (_dicom if _is_dicom(data) else _raster)(data, side)
     except UnreadableImage:
         raise
     except UnidentifiedImageError as error:
@@ -154,11 +164,12 @@ def _decode(data: bytes, name: str, side: int) -> Picture:
         raise UnreadableImage("The image's colour profile is damaged, so its colours can't be trusted.") from error
     except Exception as error:  # decoders signal damage with a dozen unrelated types
         raise UnreadableImage("The image is truncated or damaged.") from error
-    notes = (f"The file holds {frames} frames; the first was used.",) if frames > 1 else ()
-    return Picture(name, pixels, size, hashlib.sha256(data).hexdigest(), notes, spacing, few_colours)
+    notes = (f"The file holds {found.frames} frames; the first was used.",) if found.frames > 1 else ()
+    digest = hashlib.sha256(data).hexdigest()
+    return Picture(name, found.pixels, found.size, digest, notes, found.mm_per_pixel, found.few_colours)
 
 
-def _raster(data: bytes, side: int) -> tuple[Pixels, bool, tuple[int, int], int, None]:
+def _raster(data: bytes, side: int) -> _Decoded:
     with Image.open(io.BytesIO(data), formats=FORMATS) as image:
         _check_pixels(*image.size)
         long, short = max(image.size), min(image.size)
@@ -168,7 +179,7 @@ def _raster(data: bytes, side: int) -> tuple[Pixels, bool, tuple[int, int], int,
             image.draft(None, (max(1, image.width * side // long), max(1, image.height * side // long)))
         ImageOps.exif_transpose(image, in_place=True)
         size = (long, short) if image.width >= image.height else (short, long)
-        return *_to_srgb(image, image.info.get("icc_profile"), side), size, frames, None
+        return _Decoded(*_to_srgb(image, image.info.get("icc_profile"), side), size=size, frames=frames)
 
 
 def _first_frame(dataset: Any, frames: int) -> NDArray[Any]:
@@ -195,7 +206,7 @@ def _can_decode(syntax: Any) -> bool:
         return False
 
 
-def _dicom(data: bytes, side: int) -> tuple[Pixels, bool, tuple[int, int], int, float | None]:
+def _dicom(data: bytes, side: int) -> _Decoded:
     import pydicom  # a third of a second, which other formats need not pay
     from pydicom.pixels.processing import apply_color_lut
 
@@ -212,7 +223,8 @@ def _dicom(data: bytes, side: int) -> tuple[Pixels, bool, tuple[int, int], int, 
     # One scale serves both axes, so pixels that are not square give none.
     spacing = [float(step) for step in dataset.get("PixelSpacing") or ()]
     scale = spacing[0] if len(spacing) == 2 and spacing[0] > 0 and np.isclose(spacing[0], spacing[1], 0.01) else None
-    return *_to_srgb(image, dataset.get("ICCProfile"), side), image.size, frames, scale
+    converted = _to_srgb(image, dataset.get("ICCProfile"), side)
+    return _Decoded(*converted, size=image.size, frames=frames, mm_per_pixel=scale)
 
 
 def _to_srgb(image: Image.Image, profile: bytes | None, side: int) -> tuple[Pixels, bool]:

@@ -1,5 +1,7 @@
 import io
 import struct
+import subprocess
+import sys
 import zlib
 from importlib.resources import files
 
@@ -71,6 +73,14 @@ def test_unreadable_input_names_its_cause(name):
     source, cause = BAD[name]
     with pytest.raises(UnreadableImage, match=cause):
         images.load(source)
+
+
+def test_the_pixel_limit_is_stated_once_without_a_librarys_warning(tmp_path):
+    path = tmp_path / "large.png"
+    path.write_bytes(BAD["large"][0])
+    done = subprocess.run([sys.executable, "-m", "dermapp", "analyze", path], capture_output=True, text=True)
+    assert "210 megapixels" in done.stdout
+    assert "DecompressionBomb" not in done.stderr
 
 
 def test_a_file_past_the_byte_limit_is_refused(tmp_path):
