@@ -46,6 +46,14 @@ def margin(rgb: Pixels, share: float, colour: tuple[int, int, int]) -> Pixels:
     return cv2.copyMakeBorder(rgb, down, down, across, across, cv2.BORDER_CONSTANT, value=colour)
 
 
+def panels(rows: list[list[Pixels]], gutter: int = 0) -> Pixels:
+    """Pictures in one figure, each at the first one's size and in a white frame of `gutter` pixels."""
+    size, around = rows[0][0].shape[1::-1], ((gutter, gutter), (gutter, gutter), (0, 0))
+    return np.vstack(
+        [np.hstack([np.pad(cv2.resize(rgb, size), around, constant_values=255) for rgb in row]) for row in rows]
+    )
+
+
 def close_up(rgb: Pixels) -> Pixels:
     """The middle of the picture, as at twice the magnification."""
     down, across = (side // 4 for side in rgb.shape[:2])

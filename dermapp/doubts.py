@@ -6,6 +6,7 @@ Refusing all such images would refuse some large blue-black melanomas, which loo
 import cv2
 import numpy as np
 
+from dermapp.crowding import is_crowded
 from dermapp.images import PALETTE, Pixels
 from dermapp.inputs import SIDE, Frame, exposure
 
@@ -23,6 +24,10 @@ INDEXED = (
     "use the camera's own file."
 )
 TINTED = "The image is all shades of one colour, like a sepia print, which hides melanomas: use a full-colour one."
+SEVERAL = (
+    "The image seems to hold several lesions or panels, and a harmless one can hide a melanoma beside it: "
+    "crop it to one lesion."
+)
 
 #: The frame's middle three fifths, which a ring leaves clear.
 _MIDDLE = np.s_[SIDE // 5 : -SIDE // 5, SIDE // 5 : -SIDE // 5]
@@ -39,8 +44,13 @@ _LEAST_VARIETY = 0.8
 def doubts(frame: Frame, few_colours: bool = False) -> tuple[str, ...]:
     """`few_colours` is the `Picture`'s."""
     middle = cv2.resize(frame.posed[_MIDDLE], (34, 34), interpolation=cv2.INTER_AREA).reshape(-1, 3)
-    found = {SWAPPED: _seems_swapped(middle), GLARE: np.mean(middle.min(axis=1) >= _WHITE) > _MOST_WHITE}
-    return tuple(sentence for sentence, present in found.items() if present) + _lost_colours(frame.posed, few_colours)
+    lost = _lost_colours(frame.posed, few_colours)
+    found = {
+        SWAPPED: _seems_swapped(middle),
+        GLARE: np.mean(middle.min(axis=1) >= _WHITE) > _MOST_WHITE,
+        SEVERAL: not lost and is_crowded(frame),  # coarse colours make steps of their own
+    }
+    return tuple(sentence for sentence, present in found.items() if present) + lost
 
 
 def _lost_colours(squared: Pixels, few_colours: bool) -> tuple[str, ...]:

@@ -19,6 +19,13 @@ def likely(chances: Floats) -> Pixels:
     return (chances >= chances.max() / 2).astype(np.uint8)
 
 
+def spots(frame: Frame, share: float) -> Mask:
+    """On `probability`'s grid: the largest likely piece, and each other one that has this share of its area."""
+    _, labels, stats, _ = cv2.connectedComponentsWithStats(likely(probability(frame)))
+    areas = stats[1:, cv2.CC_STAT_AREA]
+    return np.r_[False, areas >= share * areas.max()][labels]
+
+
 def to_mask(chances: Floats, shape: tuple[int, ...]) -> Mask:
     """One piece without holes, at the image's size: the piece with the most lesion in it, favouring the middle."""
     above = likely(cv2.resize(chances, (shape[1], shape[0]), interpolation=cv2.INTER_LINEAR))

@@ -42,12 +42,6 @@ def _around(field: Field, lesion: Mask) -> Field:
     return replace(field, rows=rows, columns=_span(field.columns, side, (left + across / 2) / width))
 
 
-def _spots(frame: Frame) -> Mask:
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(segment.likely(segment.probability(frame)))
-    areas = stats[1:, cv2.CC_STAT_AREA]
-    return np.r_[False, areas >= _COMPANION * areas.max()][labels]
-
-
 def holding(lesion: Mask, near: Frame, frame: Frame) -> Frame:
     """`near`, unless its box cuts or touches the lesion where `frame` shows more."""
     grown = cv2.dilate(lesion.astype(np.uint8), np.ones((3, 3), np.uint8))
@@ -56,5 +50,5 @@ def holding(lesion: Mask, near: Frame, frame: Frame) -> Frame:
 
 def close_in(frame: Frame) -> Frame:
     """The frame that the models read: `frame` itself, unless a closer box holds the whole lesion."""
-    near = frame.within(_around(frame.field, _spots(frame)))
+    near = frame.within(_around(frame.field, segment.spots(frame, _COMPANION)))
     return frame if near is frame else holding(segment.outline(near), near, frame)

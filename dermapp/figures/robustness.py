@@ -99,6 +99,12 @@ def colourless() -> Table:
     return Table("Lost colours", method, _clearing(["256 colours", "256 colours, then JPEG", "sepia", "12 bits in 16"]))
 
 
+def crowded() -> Table:
+    changes = ["beside a nevus", "beside a nevus, both in rings", "between gutters, with three nevi"]
+    method = "The verdict on a seeded sample, each joined with nevi of the same set and saved at JPEG quality 95."
+    return Table("Several pictures in one", method, _clearing(changes))
+
+
 def forms() -> Table:
     model, rows = store.manifest()["verdict_model"], []
     table = scores.read("forms").merge(scores.read("ph2"), on="image", suffixes=("", "_before"))

@@ -57,7 +57,8 @@ def _sample(trial: str) -> pd.DataFrame:
     if trial == "stability":
         table = pd.concat([test, datasets.ph2()], ignore_index=True)
         donors = pd.Series(hair.donors(test, min(len(test), _STABILITY_IMAGES), 0))
-        return table.assign(donor=donors.reindex(table.index, fill_value=""))
+        nevi = np.resize(test.loc[test["label"] == "NV", "path"].to_numpy()[::-1], (len(table), 3))
+        return table.assign(donor=donors.reindex(table.index, fill_value=""), nevi=nevi.tolist())
     if trial == "forms":
         return datasets.ph2()
     if trial == "visits":

@@ -78,6 +78,17 @@ def _obscured(rgb: Pixels, donor: str, rng: np.random.Generator) -> dict[str, Pi
     }
 
 
+def _crowded(rgb: Pixels, nevi: list[str], rng: np.random.Generator) -> dict[str, Pixels]:
+    first, *others = (images.load(path).pixels for path in nevi)
+    ringed = [artefacts.ring(each, rng)[0] for each in (rgb, first)]
+    crowded = {
+        "beside a nevus": artefacts.panels([[rgb, first]]),
+        "beside a nevus, both in rings": artefacts.panels([ringed]),
+        "between gutters, with three nevi": artefacts.panels([[rgb, first], others], len(rgb) // 50),
+    }
+    return {name: resave(pixels, 95) for name, pixels in crowded.items()}
+
+
 def stability(job: Row) -> list[Row]:
     """The answers after each change that should not matter. Only a job with a hair `donor` gets the drawn ones."""
     rgb, rng = images.load(job["path"], side=4096).pixels, generator(job)
@@ -87,7 +98,7 @@ def stability(job: Row) -> list[Row]:
         changed["close-up"] = resave(artefacts.close_up(rgb), 95)
     if job["donor"]:
         changed |= {"quarter turn": np.rot90(rgb), "mirror": rgb[:, ::-1]} | _framed(rgb)
-        changed |= _obscured(rgb, job["donor"], generator(job))
+        changed |= _obscured(rgb, job["donor"], generator(job)) | _crowded(rgb, job["nevi"], generator(job))
         if job["label"] == "NV":
             changed |= {
                 "dark ring": artefacts.ring(rgb, rng)[0],

@@ -55,7 +55,7 @@ def _explore() -> None:
 
 
 def show_robustness() -> None:
-    _tables("stability", "framing", "obscured", "colourless", "forms", "artefacts", "toggles", "subgroups")
+    _tables("stability", "framing", "obscured", "colourless", "crowded", "forms", "artefacts", "toggles", "subgroups")
 
 
 def show_other_stages() -> None:

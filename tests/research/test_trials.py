@@ -16,12 +16,14 @@ def files(drawn, tmp_path_factory):
 
 
 def changes(path, donor):
-    return {row["change"] for row in trials.stability({"image": "a", "path": path, "label": "NV", "donor": donor})}
+    job = {"image": "a", "path": path, "label": "NV", "donor": donor, "nevi": [donor] * 3}
+    return {row["change"] for row in trials.stability(job)}
 
 
 def test_a_full_size_image_gets_every_change_that_a_copy_does(files):
     copy, original = (changes(files / name, str(files / "copy.png")) for name in ("copy.png", "original.png"))
-    assert {"quarter turn", "thick hair", "ruler", "wide angle"} < copy and original == copy | ORIGINALS
+    assert {"quarter turn", "thick hair", "ruler", "wide angle", "beside a nevus"} < copy
+    assert original == copy | ORIGINALS
 
 
 def test_an_image_outside_the_sample_is_still_saved_again(files):

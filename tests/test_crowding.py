@@ -1,0 +1,67 @@
+import numpy as np
+import pytest
+
+import dermapp
+from dermapp import artefacts, example, images
+from dermapp.cases import Case
+from dermapp.crowding import is_crowded
+from dermapp.doubts import SEVERAL
+from dermapp.inputs import Frame
+from dermapp.research import splits
+
+LAYOUTS = {
+    "side by side": lambda a, b: artefacts.panels([[a, b]]),
+    "one above the other": lambda a, b: artefacts.panels([[a], [b]]),
+    "three in a row": lambda a, b: artefacts.panels([[b, a, b]]),
+    "between gutters": lambda a, b: artefacts.panels([[a, b], [b, b]], 6),
+}
+
+
+def crowded(rgb):
+    return is_crowded(Frame(images.load(images.to_jpeg(rgb)).pixels))
+
+
+@pytest.fixture(scope="module")
+def pictures(data):
+    paths = splits.development().query("split == 'validation'").sample(60, random_state=0)["path"]
+    return [images.load(path).pixels for path in paths]
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+def test_panels_are_noticed(pictures, layout):
+    pairs = zip(pictures[::2], pictures[1::2], strict=True)
+    assert sum(crowded(LAYOUTS[layout](*pair)) for pair in pairs) >= 26
+
+
+def test_two_lesions_are_noticed_without_a_seam():
+    rgb = example.draw(example.Drawing(hair=0))[0]
+    assert crowded(np.hstack([rgb, rgb[:, ::-1]]))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        np.copy,
+        lambda rgb: images.resave(rgb, 30),
+        lambda rgb: artefacts.margin(rgb, 0.4, (255, 255, 255)),
+        lambda rgb: artefacts.oval(rgb, (0, 0, 0)),
+        lambda rgb: rgb * (np.arange(224) != 112)[:, None],
+    ],
+    ids=["as it is", "JPEG blocks", "margin", "ring", "cross hair"],
+)
+def test_one_lesion_is_not_taken_for_several(pictures, change):
+    assert sum(crowded(change(rgb)) for rgb in pictures) <= 1
+
+
+def test_a_melanoma_beside_a_nevus_is_never_judged_in_silence(melanoma, nevus):
+    result = dermapp.analyze(artefacts.panels([[images.load(path).pixels for path in (melanoma, nevus)]]))
+    assert result.flagged is not False and SEVERAL in (result.reason, *result.warnings)
+
+
+def test_two_nevi_are_refused_until_one_is_cropped_out(nevus):
+    rgb = images.load(nevus).pixels
+    pair = artefacts.panels([[rgb, rgb]], 10)
+    case = Case(images.load(pair))
+    assert case.analyze().reason == SEVERAL
+    one = case.cropped(np.array([[0, 0], [300, case.picture.pixels.shape[0]]]), pair).analyze()
+    assert one.flagged is False and SEVERAL not in one.warnings
