@@ -48,6 +48,10 @@ def generator(job: Row) -> np.random.Generator:
     return np.random.default_rng(zlib.crc32(job["image"].encode()))
 
 
+def _resaved(drawn: dict[str, Pixels]) -> dict[str, Pixels]:
+    return {name: resave(pixels, 95) for name, pixels in drawn.items()}
+
+
 def _framed(rgb: Pixels) -> dict[str, Pixels]:
     black, white = (0, 0, 0), (255, 255, 255)
     framed = {
@@ -57,7 +61,7 @@ def _framed(rgb: Pixels) -> dict[str, Pixels]:
         "wide angle": artefacts.wide_angle(rgb, segment.outline(rgb)),
         "underexposed": cv2.convertScaleAbs(rgb, alpha=0.45),
     }
-    return {name: resave(pixels, 95) for name, pixels in framed.items()}
+    return _resaved(framed)
 
 
 def _obscured(rgb: Pixels, donor: str, rng: np.random.Generator) -> dict[str, Pixels]:
@@ -71,7 +75,7 @@ def _obscured(rgb: Pixels, donor: str, rng: np.random.Generator) -> dict[str, Pi
         "red and blue swapped": rgb[..., ::-1],
         "sepia": artefacts.sepia(rgb),
     } | {name: draw(rgb, rng) for name, draw in augment.CLUTTER.items()}
-    return {name: resave(pixels, 95) for name, pixels in obscured.items()} | {
+    return _resaved(obscured) | {
         "256 colours": indexed,
         "256 colours, then JPEG": resave(indexed, 95),
         "12 bits in 16": rgb // 16,
@@ -86,7 +90,7 @@ def _crowded(rgb: Pixels, nevi: list[str], rng: np.random.Generator) -> dict[str
         "beside a nevus, both in rings": artefacts.panels([ringed]),
         "between gutters, with three nevi": artefacts.panels([[rgb, first], others], len(rgb) // 50),
     }
-    return {name: resave(pixels, 95) for name, pixels in crowded.items()}
+    return _resaved(crowded)
 
 
 def stability(job: Row) -> list[Row]:
