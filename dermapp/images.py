@@ -32,8 +32,9 @@ SUFFIXES = {f".{name}" for name in "jpg jpeg jpe jfif png tif tiff bmp webp heic
 FORMAT_NAMES = "JPEG, PNG, TIFF, BMP, WebP, HEIC or DICOM"
 
 pillow_heif.register_heif_opener()
-Image.MAX_IMAGE_PIXELS = MAX_PIXELS
-warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # `_check_pixels` refuses the same images
+# Pillow warns past this size and refuses past twice it, for the whole process.
+Image.MAX_IMAGE_PIXELS = MAX_PIXELS // 2
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)
 
 
 @dataclass(frozen=True, eq=False)

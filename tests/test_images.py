@@ -75,12 +75,18 @@ def test_unreadable_input_names_its_cause(name):
         images.load(source)
 
 
-def test_the_pixel_limit_is_stated_once_without_a_librarys_warning(tmp_path):
+@pytest.mark.parametrize(("height", "cause"), [(14000, "truncated"), (14001, "210 megapixels")])
+def test_the_pixel_limit_is_exact_and_comes_without_a_librarys_warning(tmp_path, height, cause):
     path = tmp_path / "large.png"
-    path.write_bytes(BAD["large"][0])
+    path.write_bytes(png_header(15000, height))
     done = subprocess.run([sys.executable, "-m", "dermapp", "analyze", path], capture_output=True, text=True)
-    assert "210 megapixels" in done.stdout
+    assert cause in done.stdout
     assert "DecompressionBomb" not in done.stderr
+
+
+def test_a_programs_own_use_of_pillow_keeps_that_limit():
+    with pytest.raises(Image.DecompressionBombError):
+        Image.open(io.BytesIO(png_header(15000, 14001)))
 
 
 def test_a_file_past_the_byte_limit_is_refused(tmp_path):
