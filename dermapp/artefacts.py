@@ -9,7 +9,7 @@ from dermapp.images import PALETTE, WORKING_SIDE, Floats, Mask, Pixels, brightes
 from dermapp.inputs import SIDE
 
 
-def _paint(rgb: Pixels, cover: Pixels, colour: Floats) -> Pixels:
+def paint(rgb: Pixels, cover: Pixels, colour: Floats) -> Pixels:
     """Blend a flat colour in, by `cover` from 0 to 255."""
     weight = cover.astype(np.float32) / 255
     flat = cv2.merge([np.full(rgb.shape[:2], value, np.uint8) for value in colour.astype(int)])
@@ -37,7 +37,7 @@ def ring(rgb: Pixels, rng: Generator, smallest: float = 0.85) -> tuple[Pixels, M
     y = (np.linspace(-1, 1, height, dtype=np.float32) - rng.uniform(-0.05, 0.05)) / stretch
     beyond = np.sqrt(x**2 + y[:, None] ** 2) - radius
     cover = _outside(beyond, rng.choice([0.01, 0.04, 0.12, 0.25]).item())
-    return _paint(rgb, cover, rng.uniform(0, 22) + rng.uniform(0, 8, 3)), beyond < 0
+    return paint(rgb, cover, rng.uniform(0, 22) + rng.uniform(0, 8, 3)), beyond < 0
 
 
 def margin(rgb: Pixels, share: float, colour: tuple[int, int, int]) -> Pixels:
@@ -78,7 +78,7 @@ def wide_angle(rgb: Pixels, lesion: Mask) -> Pixels:
 def oval(rgb: Pixels, colour: tuple[int, int, int]) -> Pixels:
     """The largest oval of the picture, on a flat colour."""
     x, y = (np.linspace(-1, 1, side, dtype=np.float32) for side in rgb.shape[1::-1])
-    return _paint(rgb, _outside(np.hypot(x, y[:, None]) - 1, 0.01), np.array(colour))
+    return paint(rgb, _outside(np.hypot(x, y[:, None]) - 1, 0.01), np.array(colour))
 
 
 def haze(rgb: Pixels, kept: float, level: float = 200) -> Pixels:
@@ -89,7 +89,7 @@ def haze(rgb: Pixels, kept: float, level: float = 200) -> Pixels:
 def glare(rgb: Pixels, rng: Generator) -> Pixels:
     """The lamp's reflection near the middle: a soft white spot about a third of the frame across."""
     x, y = (np.linspace(-1, 1, side, dtype=np.float32) - rng.uniform(-0.3, 0.3) for side in rgb.shape[1::-1])
-    return _paint(rgb, _outside(0.4 - np.hypot(x, y[:, None]), 0.25), np.full(3, 255))
+    return paint(rgb, _outside(0.4 - np.hypot(x, y[:, None]), 0.25), np.full(3, 255))
 
 
 def bubbles(rgb: Pixels, rng: Generator) -> Pixels:
@@ -104,7 +104,7 @@ def bubbles(rgb: Pixels, rng: Generator) -> Pixels:
         lit = turn[: rng.choice([7, 14, 25, 25])]
         _stroke(shine, centre + _unit(lit) * radii, strength * rng.uniform(0.6, 1), rng.uniform(1, 3))
     dark, bright = (cv2.resize(cover, rgb.shape[1::-1], interpolation=cv2.INTER_AREA) for cover in (shadow, shine))
-    return _paint(_paint(rgb, dark, np.zeros(3)), bright, rng.uniform(230, 255) - rng.uniform(0, 15, 3))
+    return paint(paint(rgb, dark, np.zeros(3)), bright, rng.uniform(230, 255) - rng.uniform(0, 15, 3))
 
 
 def glints(rgb: Pixels, rng: Generator) -> Pixels:
@@ -115,7 +115,7 @@ def glints(rgb: Pixels, rng: Generator) -> Pixels:
         return cv2.resize(values / values.std(), rgb.shape[1::-1])
 
     height = noise(*rng.uniform(0.5, 1.5, 2)) + 0.8 * noise(20, 20) - rng.uniform(2, 3)
-    return _paint(rgb, np.clip(300 * height, 0, 255), np.full(3, 250))
+    return paint(rgb, np.clip(300 * height, 0, 255), np.full(3, 250))
 
 
 def stickers(rgb: Pixels, rng: Generator) -> Pixels:
@@ -128,7 +128,7 @@ def stickers(rgb: Pixels, rng: Generator) -> Pixels:
         centre = size * (0.5 + 0.67 * _unit(rng.uniform(0, 2 * np.pi)))
         axes = size * rng.uniform([0.4, 0.54], [0.62, 0.76])
         cover = cv2.ellipse(np.zeros(rgb.shape[:2], np.uint8), (centre, axes, 0), (255,), cv2.FILLED, cv2.LINE_AA)
-        rgb = _paint(rgb, cover, rng.choice(colours))
+        rgb = paint(rgb, cover, rng.choice(colours))
     return rgb
 
 
@@ -161,7 +161,7 @@ def ruler(rgb: Pixels, rng: Generator) -> Pixels:
         _stroke(cover, np.array([foot, foot - outward * tick * (1.7 if index % 5 == 0 else 1)]), ink, width)
     if rng.random() < 0.6:
         _stroke(cover, np.array([middle - along * reach, middle + along * reach]), ink, width)
-    return _paint(rgb, cover, np.full(3, rng.uniform(0, 50) if rng.random() < 0.85 else 245))
+    return paint(rgb, cover, np.full(3, rng.uniform(0, 50) if rng.random() < 0.85 else 245))
 
 
 def ink(rgb: Pixels, rng: Generator) -> Pixels:
@@ -175,7 +175,7 @@ def ink(rgb: Pixels, rng: Generator) -> Pixels:
         _stroke(cover, points, rng.uniform(130, 240), side * rng.uniform(0.02, 0.09))
     colours = np.array([[90, 40, 150], [120, 60, 160], [35, 55, 150], [60, 20, 110], [30, 30, 45]])
     soft = cv2.GaussianBlur(cover, (0, 0), side * rng.uniform(0.002, 0.01))
-    return _paint(rgb, soft, rng.choice(colours) + rng.uniform(-18, 18, 3))
+    return paint(rgb, soft, rng.choice(colours) + rng.uniform(-18, 18, 3))
 
 
 def hair(rgb: Pixels, rng: Generator, count: int) -> Pixels:
@@ -187,4 +187,4 @@ def hair(rgb: Pixels, rng: Generator, count: int) -> Pixels:
         start, bend, end = rng.uniform(-0.2, 1.2, (3, 2)) * size
         curve = (1 - t) ** 2 * start + 2 * t * (1 - t) * bend + t**2 * end
         _stroke(cover, curve, rng.uniform(130, 245), size.max() * rng.uniform(0.002, 0.005))
-    return _paint(rgb, cover, np.array([45, 32, 26]) * rng.uniform(0.4, 1.6))
+    return paint(rgb, cover, np.array([45, 32, 26]) * rng.uniform(0.4, 1.6))

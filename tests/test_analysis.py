@@ -8,7 +8,7 @@ import dermapp
 from dermapp import analysis, artefacts, images, predict, runtime, store, words
 from dermapp.classes import CLASSES
 from dermapp.preprocess import STEPS, Pipeline
-from dermapp.research import hair, splits
+from dermapp.research import hair, splits, traces
 
 
 @pytest.fixture(scope="module")
@@ -51,6 +51,17 @@ def test_the_transformer_takes_neither_hair_nor_haze_for_a_sign_of_a_nevus(data,
         veiled = (artefacts.haze(rgb, 0.55) for rgb in pictures)
     shift = np.mean([lead(after) - lead(before) for before, after in zip(pictures, veiled, strict=True)])
     assert shift > {"hair": -1, "haze": -2}[veil]
+
+
+@pytest.mark.parametrize("trace", ["grid", "moiré", "palette"])
+def test_an_overlay_or_a_palette_takes_under_half_of_a_melanomas_odds(data, trace):
+    def log_odds(rgb):
+        chances = predict.from_pixels(rgb).probabilities
+        return np.log(chances["MEL"] / chances["NV"])
+
+    melanomas = splits.development().query("split == 'validation' and label == 'MEL'").sample(30, random_state=0)
+    rng, pictures = np.random.default_rng(0), [images.load(path).pixels for path in melanomas["path"]]
+    assert np.mean([log_odds(traces.TRACES[trace](rgb, rng)) - log_odds(rgb) for rgb in pictures]) > np.log(0.5)
 
 
 def test_the_transformer_draws_no_heat_on_a_ring(result):

@@ -93,10 +93,19 @@ def obscured() -> Table:
 
 def colourless() -> Table:
     method = (
-        "The verdict on a seeded sample. The 256 colours are chosen by median cut, without dithering, and JPEG is at "
-        "quality 95. A 12-bit picture in a 16-bit file is read at a sixteenth of its brightness."
+        "The verdict on a seeded sample. The 256 colours are chosen by median cut, without dithering. A 12-bit "
+        "picture in a 16-bit file is read at a sixteenth of its brightness."
     )
-    return Table("Lost colours", method, _clearing(["256 colours", "256 colours, then JPEG", "sepia", "12 bits in 16"]))
+    return Table("Lost colours", method, _clearing(["256 colours", "sepia", "12 bits in 16"]))
+
+
+def traces() -> Table:
+    changes = ["grain", "moiré", "grid", "drawn outline", "automatic contrast", "palette"]
+    method = (
+        "The verdict on a seeded sample, changed by drawing and saved at JPEG quality 95, which hides that the palette "
+        "had 256 colours. Training made these with the same code, so real ones may do more."
+    )
+    return Table("Grain, overlays and edits", method, _clearing(changes))
 
 
 def crowded() -> Table:

@@ -23,11 +23,14 @@ from dermapp.images import Floats, Pixels
 from dermapp.inputs import SIDE, Frame, Pose, network_input, square
 from dermapp.research import augment, hair
 from dermapp.research.screening import alter
+from dermapp.research.traces import TRACES
 
 #: A classifier sees this share of its images only turned or mirrored, with their true shape, size and colour.
 _PLAIN_SHARE = 0.4
 #: The chance of real hair for a classifier's image, and for a contrasted twin. Untaught, veils speak for a nevus.
 _VEILED_SHARE, _VEILED_TWINS = 0.1, 0.25
+#: The contrasted twins that get a trace, and no veil or other camera.
+_TRACED_TWINS = 0.45
 _SQUARE = np.dtype([("pixels", np.uint8, (SIDE, SIDE, 4)), ("aspect", float)])
 
 
@@ -92,6 +95,8 @@ class Feed:
     def _twin(self, rgb: Pixels, rng: Generator) -> Pixels:
         if not self.contrasted:
             return augment.saved_again(rgb, rng)
+        if rng.random() < _TRACED_TWINS:
+            return augment.resample(TRACES[rng.choice(list(TRACES))](rgb, rng), rng)
         rgb = self._veiled(rgb, rng, _VEILED_TWINS)
         return augment.camera(rgb, rng)[0] if rng.random() < 0.5 else augment.resample(rgb, rng)
 

@@ -13,6 +13,7 @@ from dermapp.inputs import is_squashed, square
 from dermapp.predict import Prediction
 from dermapp.research import augment, hair
 from dermapp.research.journal import Row
+from dermapp.research.traces import TRACES
 
 HIDDEN_SHARE = 0.2
 
@@ -65,7 +66,6 @@ def _framed(rgb: Pixels) -> dict[str, Pixels]:
 
 
 def _obscured(rgb: Pixels, donor: str, rng: np.random.Generator) -> dict[str, Pixels]:
-    indexed = artefacts.indexed(rgb)
     obscured = {
         "thick hair": hair.transplanted(rgb, donor, rng),
         "haze": artefacts.haze(rgb, 0.55),
@@ -74,12 +74,8 @@ def _obscured(rgb: Pixels, donor: str, rng: np.random.Generator) -> dict[str, Pi
         "glare": artefacts.glare(rgb, rng),
         "red and blue swapped": rgb[..., ::-1],
         "sepia": artefacts.sepia(rgb),
-    } | {name: draw(rgb, rng) for name, draw in augment.CLUTTER.items()}
-    return _resaved(obscured) | {
-        "256 colours": indexed,
-        "256 colours, then JPEG": resave(indexed, 95),
-        "12 bits in 16": rgb // 16,
-    }
+    } | {name: draw(rgb, rng) for name, draw in (augment.CLUTTER | TRACES).items()}
+    return _resaved(obscured) | {"256 colours": artefacts.indexed(rgb), "12 bits in 16": rgb // 16}
 
 
 def _crowded(rgb: Pixels, nevi: list[str], rng: np.random.Generator) -> dict[str, Pixels]:

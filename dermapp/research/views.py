@@ -1,7 +1,7 @@
 """A fixed sample of training images, views and twins, for the models that learn from stored features."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -14,6 +14,7 @@ from dermapp import datasets, images, segment
 from dermapp.images import Floats, Pixels
 from dermapp.inputs import SIDE, square
 from dermapp.research import augment, hair, journal, splits
+from dermapp.research.traces import HIDING
 
 VIEWS, TWINS, VEILED = 4500, 1200, 800
 MAX_PER_GROUP = 1200
@@ -63,18 +64,23 @@ def shifts(jobs: pd.DataFrame, values: Floats, measure_all: Callable[[pd.DataFra
 
 
 def veils(jobs: pd.DataFrame, values: Floats, measure_all: Callable[[pd.DataFrame], Floats], seed: int) -> list[Floats]:
-    """How `values` move under real hair and each kind of clutter, a row an image; and under each wash, on average.
+    """How `values` move under real hair and each clutter, a row an image; and under each wash and trace, on average.
 
-    A wash also weakens a lesion's own signs, which no model should look past. Only what is common to all is a bias.
+    Those also weaken a lesion's own signs, which no model should look past. Only what is common to all is a bias.
     """
     plain = jobs[jobs["kind"] == "plain"]
     some = plain.sample(frac=1, random_state=seed).tail(VEILED)
     some = some.assign(seed=seed * VEILED + 1 + np.arange(len(some)))
     hairy = some.assign(kind="hairy", donor=hair.donors(plain, len(some), seed))
-    washed = some.assign(kind=np.resize(list(augment.WASHES), len(some)))
-    by_wash = pd.DataFrame(measure_all(washed) - values[some.index]).groupby(washed["kind"].to_numpy())
     covered = hairy, *(some.assign(kind=kind) for kind in augment.CLUTTER)
-    return [*(COVER_SHARE * (measure_all(each) - values[some.index]) for each in covered), by_wash.mean().to_numpy()]
+
+    def moves(changed: pd.DataFrame) -> Floats:
+        return measure_all(changed) - values[some.index]
+
+    def means(kinds: Iterable[str]) -> Floats:
+        return np.array([moves(some.assign(kind=kind)).mean(axis=0) for kind in kinds])
+
+    return [*(COVER_SHARE * moves(each) for each in covered), means(augment.WASHES), means(HIDING)]
 
 
 def pixels(job: journal.Row) -> Pixels:
@@ -85,8 +91,8 @@ def pixels(job: journal.Row) -> Pixels:
         rgb = augment.marked(rgb, rng)
     elif job["kind"] == "hairy":
         rgb = hair.transplanted(rgb, job["donor"], rng)
-    elif job["kind"] in augment.VEILS:
-        rgb = augment.VEILS[job["kind"]](rgb, rng)
+    elif draw := (augment.VEILS | HIDING).get(job["kind"]):
+        rgb = draw(rgb, rng)
     elif job["kind"] == "view":
         drawn = datasets.read_mask(job["mask"]) if job["mask"] else segment.outline(rgb)
         mask = cv2.resize(drawn.astype(np.uint8) * 255, (SIDE, SIDE))

@@ -55,7 +55,8 @@ def _explore() -> None:
 
 
 def show_robustness() -> None:
-    _tables("stability", "framing", "obscured", "colourless", "crowded", "forms", "artefacts", "toggles", "subgroups")
+    changes = "stability", "framing", "obscured", "colourless", "traces", "crowded", "forms", "artefacts", "toggles"
+    _tables(*changes, "subgroups")
 
 
 def show_other_stages() -> None:

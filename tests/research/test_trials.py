@@ -22,7 +22,7 @@ def changes(path, donor):
 
 def test_a_full_size_image_gets_every_change_that_a_copy_does(files):
     copy, original = (changes(files / name, str(files / "copy.png")) for name in ("copy.png", "original.png"))
-    assert {"quarter turn", "thick hair", "ruler", "wide angle", "beside a nevus"} < copy
+    assert {"quarter turn", "thick hair", "ruler", "wide angle", "moiré", "beside a nevus"} < copy
     assert original == copy | ORIGINALS
 
 

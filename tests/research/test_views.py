@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from dermapp.research import splits, views
+from dermapp.research.traces import HIDING
 
 
 def test_only_training_images_get_views_and_no_class_gets_more_of_them(data):
@@ -36,16 +37,17 @@ def test_shifts_hold_what_a_mark_does_and_not_only_a_resave(data, monkeypatch):
     assert np.abs(shifts).min() < 1
 
 
-def test_veils_hold_each_images_shift_under_hair_and_clutter_and_each_washs_mean(data, monkeypatch):
+def test_veils_hold_each_images_shift_under_hair_and_clutter_and_each_wash_and_traces_mean(data, monkeypatch):
     def brightness_and_colour(jobs):
         pictures = map(views.pixels, jobs.to_dict("records"))
         return np.array([[rgb.mean(), np.ptp(rgb, axis=2).mean()] for rgb in pictures])
 
     monkeypatch.setattr(views, "VEILED", 12)
     jobs = views.plan(splits.development(), 0).head(15)
-    hairy, *clutter, washes = views.veils(jobs, brightness_and_colour(jobs), brightness_and_colour, 0)
-    (bubbles, glints, stickers), (faded, hazy, overexposed) = clutter, washes
+    hairy, *clutter, washes, traces = views.veils(jobs, brightness_and_colour(jobs), brightness_and_colour, 0)
+    (bubbles, glints, stickers), (hazy, faded, overexposed) = clutter, washes
     assert all(shifts.shape == (12, 2) and shifts.any(axis=1).all() for shifts in clutter)
     assert glints[:, 0].min() > 0 and np.abs(bubbles).mean() < np.abs(stickers).mean()
     assert hairy.shape == (12, 2) and hairy[:, 0].max() <= 0 > hairy[:, 0].mean()
     assert faded[1] < -10 and hazy[1] < -10 and overexposed[0] > 20
+    assert traces.shape == (len(HIDING), 2) and traces.any(axis=1).all()
