@@ -17,8 +17,8 @@ _SHEET = WORKING_SIDE, WORKING_SIDE
 
 def grain(rgb: Pixels, rng: Generator) -> Pixels:
     """A small sensor's noise, part of it in the brightness alone."""
-    noise, coloured = rng.normal(0, 1, rgb.shape), rng.uniform(0.2, 1)
-    noise = cv2.GaussianBlur(coloured * noise + (1 - coloured) * noise[..., :1], (0, 0), rng.uniform(0.3, 1.2))
+    white, coloured = rng.normal(0, 1, rgb.shape), rng.uniform(0.2, 1)
+    noise = cv2.GaussianBlur(coloured * white + (1 - coloured) * white[..., :1], (0, 0), rng.uniform(0.3, 1.2))
     return cv2.add(rgb, noise * rng.uniform(3, 10) / noise.std(), dtype=cv2.CV_8U)
 
 
