@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from dermapp import segment
 from dermapp.inputs import square
 from dermapp.research import traces
 
@@ -17,8 +18,8 @@ def test_a_trace_changes_a_copy_and_leaves_the_lesion_in_its_place(drawn, name, 
     assert np.corrcoef(coarse)[0, 1] > 0.9
 
 
-def test_a_drawn_outline_runs_along_the_lesions_edge(drawn):
-    rgb, lesion = drawn
+def test_a_drawn_outline_runs_along_the_automatic_one(drawn):
+    rgb, lesion = drawn[0], segment.outline(drawn[0])
     changed = (traces.outlined(rgb, np.random.default_rng(0)) != rgb).any(axis=2)
-    edge = cv2.morphologyEx(lesion.astype(np.uint8), cv2.MORPH_GRADIENT, np.ones((31, 31), np.uint8)) > 0
-    assert edge[changed].mean() > 0.95
+    edge = cv2.morphologyEx(lesion.astype(np.uint8), cv2.MORPH_GRADIENT, np.ones((15, 15), np.uint8)) > 0
+    assert changed.any() and edge[changed].all()
