@@ -9,6 +9,7 @@ from PIL import Image, ImageOps
 
 from dermapp import artefacts, segment
 from dermapp.images import WORKING_SIDE, Pixels
+from dermapp.research.screening.drawn import as_pixels
 
 _PENS = np.array([[0, 255, 0], [255, 255, 0], [0, 255, 255], [255, 0, 0], [0, 0, 255], [255, 255, 255], [0, 0, 0]])
 #: Lines are drawn at this size, being finer than a training image's pixels.
@@ -28,7 +29,7 @@ def moire(rgb: Pixels, rng: Generator) -> Pixels:
     angle, bands, bend = rng.uniform(0, np.pi), rng.uniform(12, 70), rng.uniform(-0.3, 0.3)
     across = x * np.cos(angle) + y * np.sin(angle) + bend * ((x - rng.random()) ** 2 + (y - rng.random()) ** 2)
     depth, lags = rng.uniform(0.03, 0.1), rng.uniform(0, 2.1) * np.arange(3)
-    return np.clip(rgb * (1 + depth * np.sin(2 * np.pi * bands * across[..., None] + lags)), 0, 255).astype(np.uint8)
+    return as_pixels(rgb * (1 + depth * np.sin(2 * np.pi * bands * across[..., None] + lags)))
 
 
 def _penned(rgb: Pixels, lines: Pixels, rng: Generator) -> Pixels:
