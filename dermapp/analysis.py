@@ -15,7 +15,9 @@ from dermapp.inputs import Frame
 from dermapp.predict import Prediction, Verdict
 from dermapp.preprocess import Pipeline
 
-INCOMPLETE = "The lesion runs off the frame, so its asymmetry, border and diameter are incomplete."
+INCOMPLETE = (
+    "The lesion runs off the frame, so only a part was judged, and its asymmetry, border and diameter are incomplete."
+)
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,6 +54,24 @@ def panels(rows: list[list[Pixels]], gutter: int = 0) -> Pixels:
     )
 
 
+def boxed(rgb: Pixels, rng: Generator) -> Pixels:
+    """With a filled box near the middle, as a redaction or a label leaves."""
+    size = np.array(rgb.shape[1::-1])
+    centre, half = size * rng.uniform(0.4, 0.6, 2), size * rng.uniform(0.07, 0.18, 2)
+    colour = rng.choice([[0, 0, 0], [255, 255, 255], [128, 128, 128], [230, 30, 30], [20, 60, 200]])
+    first, last = np.rint([centre - half, centre + half]).astype(int).tolist()
+    return cv2.rectangle(rgb.copy(), first, last, colour.tolist(), cv2.FILLED)
+
+
+def off_target(rgb: Pixels, lesion: Mask) -> Pixels:
+    """As if the camera had slipped: a crop with the lesion's centre a tenth of the picture's width from one side."""
+    height, width = lesion.shape
+    centre = np.nonzero(lesion)[1].mean() / width
+    kept = min(max(centre, 1 - centre) + 0.1, 1)
+    across, down = round(kept * width), round((1 - kept) * height / 2)
+    return rgb[down : height - down, -across:] if centre < 0.5 else rgb[down : height - down, :across]
+
+
 def close_up(rgb: Pixels) -> Pixels:
     """The middle of the picture, as at twice the magnification."""
     down, across = (side // 4 for side in rgb.shape[:2])

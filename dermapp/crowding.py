@@ -15,8 +15,6 @@ _LINE, _BESIDE = 5, 19
 _RATIO, _LEVELS = 1.5, 2
 #: Another spot is a rival if it has this share of the largest one's area.
 _RIVAL = 0.3
-#: Of the field's sides. A spot this near the middle is the one that the picture was taken of.
-_CENTRED = 0.15
 
 
 def is_crowded(frame: Frame) -> bool:
@@ -37,7 +35,5 @@ def _has_seam(squared: Pixels) -> bool:
 
 
 def _has_rivals(frame: Frame) -> bool:
-    spots = segment.spots(frame, _RIVAL)
-    centres = cv2.connectedComponentsWithStats(spots.astype(np.uint8))[3][1:]
-    off_centre = np.abs((centres + 0.5) / len(spots) - 0.5).max(axis=1)
-    return len(centres) > 1 and bool(off_centre.min() > _CENTRED)
+    offsets = segment.off_centre(frame, _RIVAL)
+    return len(offsets) > 1 and bool(offsets.min() > segment.CENTRED)

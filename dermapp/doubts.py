@@ -8,11 +8,12 @@ import numpy as np
 
 from dermapp.crowding import is_crowded
 from dermapp.images import PALETTE, Pixels
-from dermapp.inputs import SIDE, Frame, exposure
+from dermapp.inputs import MIDDLE, Frame, exposure
+from dermapp.occlusion import is_covered, is_cut_off
 
-SWAPPED = (
-    "The image is bluish throughout, as if its red and blue were swapped, which hides melanomas. "
-    "Check that it was saved as RGB, and not in OpenCV's BGR."
+COLD = (
+    "The image is bluish or greenish throughout, which hides melanomas. "
+    "Check that it is no negative, and that it was saved as RGB, and not in OpenCV's BGR."
 )
 GLARE = "Glare or overexposure has turned much of the image white, which hides melanomas: retake it with less light."
 DARK = (
@@ -28,9 +29,11 @@ SEVERAL = (
     "The image seems to hold several lesions or panels, and a harmless one can hide a melanoma beside it: "
     "crop it to one lesion."
 )
+COVERED = (
+    "A box or a patch of flat colour covers part of the image's middle, which can hide a melanoma: use the original."
+)
+CUT_OFF = "The lesion is cut off at one side, which can hide a melanoma: use a picture with the lesion in the middle."
 
-#: The frame's middle three fifths, which a ring leaves clear.
-_MIDDLE = np.s_[SIDE // 5 : -SIDE // 5, SIDE // 5 : -SIDE // 5]
 #: A clear step in warmth, which is the log of red over blue.
 _WARM = 0.1
 #: The level of a burnt-out pixel, and the share of the middle that about one real image in ten thousand passes.
@@ -43,14 +46,19 @@ _LEAST_VARIETY = 0.8
 
 def doubts(frame: Frame, few_colours: bool = False) -> tuple[str, ...]:
     """`few_colours` is the `Picture`'s."""
-    middle = cv2.resize(frame.posed[_MIDDLE], (34, 34), interpolation=cv2.INTER_AREA).reshape(-1, 3)
-    lost = _lost_colours(frame.posed, few_colours)
-    found = {
-        SWAPPED: _seems_swapped(middle),
-        GLARE: np.mean(middle.min(axis=1) >= _WHITE) > _MOST_WHITE,
-        SEVERAL: not lost and is_crowded(frame),  # coarse colours make steps of their own
-    }
-    return tuple(sentence for sentence, present in found.items() if present) + lost
+    middle = cv2.resize(frame.posed[MIDDLE], (34, 34), interpolation=cv2.INTER_AREA).reshape(-1, 3)
+    cold = (COLD,) if _seems_swapped(middle) or _lacks_red(middle) else ()
+    glare = (GLARE,) if np.mean(middle.min(axis=1) >= _WHITE) > _MOST_WHITE else ()
+    # Wrong colours make steps and flat patches of their own, and mislead the outline network.
+    return glare + ((cold + _lost_colours(frame.posed, few_colours)) or _framing(frame))
+
+
+def _framing(frame: Frame) -> tuple[str, ...]:
+    """The first cause alone, since a gutter is a flat patch too, and either can cut a lesion."""
+    for sentence, is_present in ((SEVERAL, is_crowded), (COVERED, is_covered), (CUT_OFF, is_cut_off)):
+        if is_present(frame):
+            return (sentence,)
+    return ()
 
 
 def _lost_colours(squared: Pixels, few_colours: bool) -> tuple[str, ...]:
@@ -77,3 +85,8 @@ def _seems_swapped(colours: Pixels) -> bool:
     dark, pale = np.percentile(green, (5, 90))
     pigment, skin = np.median(warmth[green <= dark]), np.median(warmth[green >= pale])
     return bool(pigment < skin - _WARM and np.percentile(warmth, 98) < _WARM)
+
+
+def _lacks_red(colours: Pixels) -> bool:
+    """Blood and melanin both take more green than red, so somewhere a lesion is redder than green. No negative is."""
+    return bool(np.percentile(colours[:, 0].astype(int) - colours[:, 1], 98) < 0)

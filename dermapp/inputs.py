@@ -12,6 +12,8 @@ from dermapp.images import Floats, Pixels
 from dermapp.preprocess import light, shades_of_gray
 
 SIDE = 224
+#: The square's middle three fifths, which a ring leaves clear.
+MIDDLE = np.s_[SIDE // 5 : -SIDE // 5, SIDE // 5 : -SIDE // 5]
 #: The level that a dim picture is lifted to, which nearly all training images reach, and the most it is lifted by.
 _DIMMEST, _MOST_GAIN = 135, 3
 Network = Callable[[Pixels], list[Floats]]
@@ -19,7 +21,7 @@ _View = Callable[["Frame"], Pixels]
 #: In half pixels from the centre, so that every sum is exact.
 _OFFSETS = 2 * np.arange(SIDE, dtype=np.int64) - (SIDE - 1)
 #: Each pixel's say in the pose. Beyond a disc three fifths of the frame across, it only breaks ties.
-_MIDDLE = np.maximum((SIDE * 3 // 5) ** 2 - _OFFSETS**2 - _OFFSETS[:, None] ** 2, 1)
+_SAY = np.maximum((SIDE * 3 // 5) ** 2 - _OFFSETS**2 - _OFFSETS[:, None] ** 2, 1)
 
 
 def square(rgb: Pixels) -> Pixels:
@@ -71,7 +73,7 @@ class Pose:
         for the price of one pass through a model instead of eight. The edges are left out, so that a ring,
         a ruler or ink there doesn't turn the lesion as well.
         """
-        brightness = squared[..., 1] * _MIDDLE
+        brightness = squared[..., 1] * _SAY
         down, across = (int(brightness.sum(axis=axis) @ _OFFSETS) for axis in (1, 0))
         return cls(down < 0, across < 0, abs(down) > abs(across))
 

@@ -7,6 +7,9 @@ from dermapp import runtime, store
 from dermapp.images import Floats, Mask, Pixels
 from dermapp.inputs import Frame
 
+#: Of the field's sides. A spot this near the middle is the one that the picture was taken of.
+CENTRED = 0.15
+
 
 def probability(frame: Frame) -> Floats:
     """How likely each part of the field is to be lesion, on a small square grid."""
@@ -24,6 +27,13 @@ def spots(frame: Frame, share: float) -> Mask:
     _, labels, stats, _ = cv2.connectedComponentsWithStats(likely(probability(frame)))
     areas = stats[1:, cv2.CC_STAT_AREA]
     return np.r_[False, areas >= share * areas.max()][labels]
+
+
+def off_centre(frame: Frame, share: float) -> Floats:
+    """How far each of `spots` lies from the middle, as a share of the field's side."""
+    found = spots(frame, share)
+    centres = cv2.connectedComponentsWithStats(found.astype(np.uint8))[3][1:]
+    return np.abs((centres + 0.5) / len(found) - 0.5).max(axis=1)
 
 
 def to_mask(chances: Floats, shape: tuple[int, ...]) -> Mask:

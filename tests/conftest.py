@@ -5,7 +5,8 @@ import pytest
 from PIL import Image
 
 import dermapp
-from dermapp import example
+from dermapp import example, images
+from dermapp.research import splits
 
 
 @pytest.fixture(scope="session")
@@ -23,6 +24,12 @@ def melanoma(data):
 @pytest.fixture(scope="session")
 def nevus(data):
     return data / "uploads" / "ISIC_0024306.jpg"
+
+
+@pytest.fixture(scope="session")
+def validation_pictures(data):
+    paths = splits.development().query("split == 'validation'").sample(60, random_state=0)["path"]
+    return [images.load(path).pixels for path in paths]
 
 
 @pytest.hookimpl(wrapper=True)

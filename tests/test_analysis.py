@@ -27,7 +27,7 @@ RINGS = {"any": lambda rgb, rng: artefacts.ring(rgb, rng)[0], "tight": lambda rg
 @pytest.mark.parametrize("ring", RINGS.values(), ids=RINGS)
 def test_a_dark_ring_does_not_push_nevi_towards_melanoma(data, ring):
     def log_odds(rgb):
-        chance = dermapp.analyze(rgb).verdict.probabilities["melanoma"]
+        chance = analysis.read(images.load(rgb)).predictions["combined"].probabilities["MEL"]
         return np.log(chance / (1 - chance))
 
     nevi = splits.development().query("split == 'validation' and label == 'NV'").sample(40, random_state=0)

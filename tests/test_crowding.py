@@ -7,7 +7,6 @@ from dermapp.cases import Case
 from dermapp.crowding import is_crowded
 from dermapp.doubts import SEVERAL
 from dermapp.inputs import Frame
-from dermapp.research import splits
 
 LAYOUTS = {
     "side by side": lambda a, b: artefacts.panels([[a, b]]),
@@ -21,15 +20,9 @@ def crowded(rgb):
     return is_crowded(Frame(images.load(images.to_jpeg(rgb)).pixels))
 
 
-@pytest.fixture(scope="module")
-def pictures(data):
-    paths = splits.development().query("split == 'validation'").sample(60, random_state=0)["path"]
-    return [images.load(path).pixels for path in paths]
-
-
 @pytest.mark.parametrize("layout", LAYOUTS)
-def test_panels_are_noticed(pictures, layout):
-    pairs = zip(pictures[::2], pictures[1::2], strict=True)
+def test_panels_are_noticed(validation_pictures, layout):
+    pairs = zip(validation_pictures[::2], validation_pictures[1::2], strict=True)
     assert sum(crowded(LAYOUTS[layout](*pair)) for pair in pairs) >= 26
 
 
@@ -49,8 +42,8 @@ def test_two_lesions_are_noticed_without_a_seam():
     ],
     ids=["as it is", "JPEG blocks", "margin", "ring", "cross hair"],
 )
-def test_one_lesion_is_not_taken_for_several(pictures, change):
-    assert sum(crowded(change(rgb)) for rgb in pictures) <= 1
+def test_one_lesion_is_not_taken_for_several(validation_pictures, change):
+    assert sum(crowded(change(rgb)) for rgb in validation_pictures) <= 1
 
 
 def test_a_melanoma_beside_a_nevus_is_never_judged_in_silence(melanoma, nevus):

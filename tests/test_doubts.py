@@ -8,13 +8,13 @@ from PIL import Image, ImageOps
 import dermapp
 from dermapp import artefacts, casefile, example, images
 from dermapp.cases import Case
-from dermapp.doubts import DARK, GLARE, INDEXED, SWAPPED, TINTED, doubts
+from dermapp.doubts import COLD, DARK, GLARE, INDEXED, TINTED, doubts
 from dermapp.inputs import Frame
 from dermapp.research import splits
 from dermapp.research.forms import dicom, saved
 
 FAULTS = {
-    SWAPPED: lambda rgb: rgb[..., ::-1],
+    COLD: lambda rgb: rgb[..., ::-1],
     GLARE: lambda rgb: artefacts.glare(rgb, np.random.default_rng(0)),
     DARK: lambda rgb: rgb // 8,
     INDEXED: artefacts.indexed,
@@ -56,7 +56,7 @@ def test_a_flag_stands_with_the_fault_as_a_warning(melanoma):
 
 def test_a_melanoma_read_by_opencv_is_not_cleared(melanoma):
     result = dermapp.analyze(cv2.imread(str(melanoma)))
-    assert SWAPPED in (result.reason, *result.warnings)
+    assert COLD in (result.reason, *result.warnings)
 
 
 @pytest.mark.parametrize("form", INDEXED_FILES)
@@ -96,13 +96,17 @@ def test_a_duotone_has_one_hue(drawn):
     assert doubts_about(saved(toned, "JPEG")) == (TINTED,)
 
 
+def test_a_negative_is_named_and_nothing_else(validation_pictures):
+    assert sum(doubts_about(255 - rgb) == (COLD,) for rgb in validation_pictures) >= 55
+
+
 def test_a_blue_light_is_no_swap(drawn):
     assert doubts(Frame((drawn[0] * [0.55, 0.8, 1]).astype(np.uint8))) == ()
 
 
 def test_a_blue_nevus_is_no_swap():
     skin = np.full((450, 600, 3), (220, 175, 155), np.uint8)
-    assert doubts(Frame(cv2.circle(skin, (300, 225), 130, (50, 65, 105), -1))) == ()
+    assert COLD not in doubts(Frame(cv2.circle(skin, (300, 225), 130, (50, 65, 105), -1)))
 
 
 def test_white_around_the_picture_is_no_glare(drawn):

@@ -7,8 +7,9 @@ from dermapp.figures import accuracy, robustness, stages
 TABLES = (
     *(accuracy.headline, accuracy.clinics, accuracy.verdict, accuracy.recall, accuracy.subgroups),
     *(robustness.toggles, robustness.stability, robustness.framing, robustness.obscured, robustness.colourless),
-    *(robustness.traces, robustness.crowded, robustness.forms, robustness.artefacts, stages.deletion),
-    *(stages.outline, stages.abcd, stages.screening, stages.refusals, stages.neighbours, stages.visits),
+    *(robustness.traces, robustness.crowded, robustness.occluded, robustness.forms, robustness.artefacts),
+    *(stages.deletion, stages.outline, stages.abcd, stages.screening, stages.refusals, stages.neighbours),
+    stages.visits,
 )
 
 

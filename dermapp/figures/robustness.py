@@ -96,7 +96,7 @@ def colourless() -> Table:
         "The verdict on a seeded sample. The 256 colours are chosen by median cut, without dithering. A 12-bit "
         "picture in a 16-bit file is read at a sixteenth of its brightness."
     )
-    return Table("Lost colours", method, _clearing(["256 colours", "sepia", "12 bits in 16"]))
+    return Table("Lost colours", method, _clearing(["256 colours", "sepia", "negative", "12 bits in 16"]))
 
 
 def traces() -> Table:
@@ -112,6 +112,14 @@ def crowded() -> Table:
     changes = ["beside a nevus", "beside a nevus, both in rings", "between gutters, with three nevi"]
     method = "The verdict on a seeded sample, each joined with nevi of the same set and saved at JPEG quality 95."
     return Table("Several pictures in one", method, _clearing(changes))
+
+
+def occluded() -> Table:
+    method = (
+        "The verdict on a seeded sample, changed by drawing and saved at JPEG quality 95. The box is 14% to 36% of the "
+        "frame each way. The cut leaves the lesion's centre a tenth of the picture's width from one side."
+    )
+    return Table("Part of the lesion out of sight", method, _clearing(["under a box", "cut off at one side"]))
 
 
 def forms() -> Table:

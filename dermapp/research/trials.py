@@ -73,9 +73,18 @@ def _obscured(rgb: Pixels, donor: str, rng: np.random.Generator) -> dict[str, Pi
         "overexposed": cv2.convertScaleAbs(rgb, alpha=1.35),
         "glare": artefacts.glare(rgb, rng),
         "red and blue swapped": rgb[..., ::-1],
+        "negative": 255 - rgb,
         "sepia": artefacts.sepia(rgb),
     } | {name: draw(rgb, rng) for name, draw in (augment.CLUTTER | TRACES).items()}
     return _resaved(obscured) | {"256 colours": artefacts.indexed(rgb), "12 bits in 16": rgb // 16}
+
+
+def _occluded(rgb: Pixels, rng: np.random.Generator) -> dict[str, Pixels]:
+    occluded = {
+        "under a box": artefacts.boxed(rgb, rng),
+        "cut off at one side": artefacts.off_target(rgb, segment.outline(rgb)),
+    }
+    return _resaved(occluded)
 
 
 def _crowded(rgb: Pixels, nevi: list[str], rng: np.random.Generator) -> dict[str, Pixels]:
@@ -99,6 +108,7 @@ def stability(job: Row) -> list[Row]:
     if job["donor"]:
         changed |= {"quarter turn": np.rot90(rgb), "mirror": rgb[:, ::-1]} | _framed(rgb)
         changed |= _obscured(rgb, job["donor"], generator(job)) | _crowded(rgb, job["nevi"], generator(job))
+        changed |= _occluded(rgb, generator(job))
         if job["label"] == "NV":
             changed |= {
                 "dark ring": artefacts.ring(rgb, rng)[0],

@@ -55,8 +55,8 @@ def _explore() -> None:
 
 
 def show_robustness() -> None:
-    changes = "stability", "framing", "obscured", "colourless", "traces", "crowded", "forms", "artefacts", "toggles"
-    _tables(*changes, "subgroups")
+    hiding = "obscured", "colourless", "traces", "crowded", "occluded"
+    _tables("stability", "framing", *hiding, "forms", "artefacts", "toggles", "subgroups")
 
 
 def show_other_stages() -> None:
