@@ -5,7 +5,7 @@ import numpy as np
 
 from dermapp import segment
 from dermapp.images import Pixels, brightest
-from dermapp.inputs import SIDE, Frame
+from dermapp.inputs import MIDDLE, SIDE, Frame
 
 #: A seam is looked for in this many bands across it, and must show in this share of them.
 _BANDS, _SEAM = 28, 2 / 3
@@ -28,7 +28,7 @@ def _has_seam(squared: Pixels) -> bool:
     plain = cv2.medianBlur(np.repeat(bands, _LINE, axis=0), _LINE)[_LINE // 2 :: _LINE]  # each band by itself
     steps = brightest(cv2.absdiff(plain[:, 2:], plain[:, :-2]))
     largest = cv2.dilate(steps, np.ones((1, _BESIDE), np.uint8))
-    columns, reach = np.arange(SIDE // 5, SIDE * 4 // 5), (_BESIDE + _LINE) // 2
+    columns, reach = np.arange(SIDE)[MIDDLE[1]], (_BESIDE + _LINE) // 2
     # The quieter side counts, since a gutter's other edge can lie on one.
     beside = np.minimum(largest[:, columns - reach], largest[:, columns + reach])
     return bool(np.mean(steps[:, columns] > _RATIO * beside + _LEVELS, axis=0).max() > _SEAM)

@@ -22,18 +22,23 @@ def likely(chances: Floats) -> Pixels:
     return (chances >= chances.max() / 2).astype(np.uint8)
 
 
+def _pieces(frame: Frame, share: float) -> tuple[Floats, Mask, Floats]:
+    """Each cell's label; and for each label, whether it is one of `spots`, and its centre."""
+    _, labels, stats, centres = cv2.connectedComponentsWithStats(likely(probability(frame)))
+    areas = stats[1:, cv2.CC_STAT_AREA]
+    return labels, np.r_[False, areas >= share * areas.max()], centres
+
+
 def spots(frame: Frame, share: float) -> Mask:
     """On `probability`'s grid: the largest likely piece, and each other one that has this share of its area."""
-    _, labels, stats, _ = cv2.connectedComponentsWithStats(likely(probability(frame)))
-    areas = stats[1:, cv2.CC_STAT_AREA]
-    return np.r_[False, areas >= share * areas.max()][labels]
+    labels, kept, _ = _pieces(frame, share)
+    return kept[labels]
 
 
 def off_centre(frame: Frame, share: float) -> Floats:
     """How far each of `spots` lies from the middle, as a share of the field's side."""
-    found = spots(frame, share)
-    centres = cv2.connectedComponentsWithStats(found.astype(np.uint8))[3][1:]
-    return np.abs((centres + 0.5) / len(found) - 0.5).max(axis=1)
+    labels, kept, centres = _pieces(frame, share)
+    return np.abs((centres[kept] + 0.5) / len(labels) - 0.5).max(axis=1)
 
 
 def to_mask(chances: Floats, shape: tuple[int, ...]) -> Mask:

@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 import dermapp
 from dermapp import artefacts, casefile, example, images
 from dermapp.cases import Case
-from dermapp.doubts import COLD, DARK, GLARE, INDEXED, TINTED, doubts
+from dermapp.doubts import COLD, COVERED, DARK, GLARE, INDEXED, TINTED, doubts
 from dermapp.inputs import Frame
 from dermapp.research import splits
 from dermapp.research.forms import dicom, saved
@@ -106,7 +106,8 @@ def test_a_blue_light_is_no_swap(drawn):
 
 def test_a_blue_nevus_is_no_swap():
     skin = np.full((450, 600, 3), (220, 175, 155), np.uint8)
-    assert COLD not in doubts(Frame(cv2.circle(skin, (300, 225), 130, (50, 65, 105), -1)))
+    # The disc is drawn flat, so it is a patch of paint and nothing else.
+    assert doubts(Frame(cv2.circle(skin, (300, 225), 130, (50, 65, 105), -1))) == (COVERED,)
 
 
 def test_white_around_the_picture_is_no_glare(drawn):
