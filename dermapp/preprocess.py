@@ -41,9 +41,14 @@ def hair_mask(rgb: Pixels) -> Mask:
 
 
 def remove_hair(rgb: Pixels) -> Pixels:
-    """Replace each hair pixel with the mean of the nearest skin. Every other pixel is left as it was."""
-    missing = hair_mask(rgb)
+    return filled_in(rgb, hair_mask(rgb))
+
+
+def filled_in(rgb: Pixels, missing: Mask) -> Pixels:
+    """Replace each missing pixel with the mean of the nearest others. Every other pixel is left as it was."""
     result = rgb.copy()
+    if not missing.any():
+        return result
     known = (~missing).astype(np.uint8)
     skin = cv2.copyTo(rgb, known)
     rows, columns = np.nonzero(missing)

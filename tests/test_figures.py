@@ -71,6 +71,13 @@ def test_all_sixteen_toggle_combinations_were_measured():
     assert benchmarks.toggle_auc(("hair", "equalize"), "cnn") != benchmarks.toggle_auc((), "cnn")
 
 
+@pytest.mark.parametrize("model", ["cnn", "classical", "combined"])
+def test_with_no_toggle_the_auc_is_that_of_the_whole_test_set(model):
+    whole = benchmarks.own_tables()["clinics"]["ISIC 2018 test"][benchmarks.model_columns()[model]]
+    untouched = benchmarks.toggle_auc((), model)
+    assert untouched.n == whole.n and untouched.value == pytest.approx(whole.value, abs=0.001)
+
+
 def test_the_models_folder_stays_under_80_mb():
     assert sum(path.stat().st_size for path in store.MODELS.rglob("*") if path.is_file()) < 80e6
 

@@ -48,17 +48,17 @@ def measure(
     For a squashed copy, `aspect` is the width over the height that the camera gave.
     """
     lesion = Lesion(rgb, mask, aspect)
-    folds, edge = symmetry.fold(lesion), border.trace(lesion)
+    folds = symmetry.fold(lesion)
     box = texture.window(lesion)
     lbp = texture.lbp(lesion.lightness[box], lesion.body[box])
     glcm = texture.glcm(lesion.lightness[box], lesion.body[box])
     row = (
         shape.row(lesion)
         | symmetry.row(folds)
-        | border.row(lesion, edge)
+        | border.row(lesion, border.trace(lesion))
         | colour.row(lesion)
         | texture.row(lesion, lbp, glcm)
     )
-    return Measurements(
-        abcd.score(lesion, folds, edge, shrink, mm_per_pixel), lbp, glcm, {name: float(row[name]) for name in FEATURES}
-    )
+    clean = lesion.cleaned()  # a clinician looks past hair and glints, while the classical model learnt with them
+    score = abcd.score(clean, folds if clean is lesion else symmetry.fold(clean), shrink, mm_per_pixel)
+    return Measurements(score, lbp, glcm, {name: float(row[name]) for name in FEATURES})

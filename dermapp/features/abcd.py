@@ -7,8 +7,7 @@ import numpy as np
 
 from dermapp import store
 from dermapp.errors import DermappError
-from dermapp.features import colour, shape
-from dermapp.features.border import Edge
+from dermapp.features import border, colour, shape
 from dermapp.features.lesion import Lesion
 from dermapp.features.symmetry import ASPECTS, AXES, Folds
 from dermapp.images import Floats
@@ -20,8 +19,8 @@ TDS_BANDS = ("low suspicion", "suspicious", "highly suspicious")
 #: Stolz's D counts these, and the clinician enters it.
 STRUCTURES = ("pigment network", "structureless areas", "branched streaks", "dots", "globules")
 SECTORS = 8
-#: A sector ends abruptly when half of it has a step at least this large and this sharp.
-ABRUPT_STEP, ABRUPT_SHARPNESS = 10.0, 0.4
+#: A sector ends abruptly when half of it has a lasting step at least this large and this sharp.
+ABRUPT_STEP, ABRUPT_SHARPNESS = 10.0, 1 / 3
 #: A lesion is incomplete when more of its outline than this lies on the frame or the ring.
 MAX_CUT_OFF = 0.02
 
@@ -120,14 +119,14 @@ def _axes(lesion: Lesion, folds: Folds) -> tuple[Axis, ...]:
     return tuple(axes)
 
 
-def _sectors(lesion: Lesion, edge: Edge) -> tuple[Sector, ...]:
+def _sectors(lesion: Lesion) -> tuple[Sector, ...]:
     """Eight equal lengths of outline, starting where the long axis meets it."""
     points = (lesion.contour - lesion.centre) * lesion.stretch
     start = np.cos(np.arctan2(points[:, 1], points[:, 0]) - lesion.principal[1]).argmax()
     order = (start + np.arange(len(points) + 1)) % len(points)
     walked = np.r_[0, np.linalg.norm(np.diff(points[order], axis=0), axis=1).cumsum()]
     cuts = np.searchsorted(walked, np.linspace(0, walked[-1], SECTORS + 1))
-    outline, sectors = lesion.to_image(lesion.contour), []
+    edge, outline, sectors = border.lasting(lesion), lesion.to_image(lesion.contour), []
     for first, last in pairwise(cuts):
         arc = order[first : last + 1]
         true = arc[~lesion.cut_off[arc]]
@@ -137,12 +136,12 @@ def _sectors(lesion: Lesion, edge: Edge) -> tuple[Sector, ...]:
     return tuple(sectors)
 
 
-def score(lesion: Lesion, folds: Folds, edge: Edge, shrink: float, mm_per_pixel: float | None) -> Abcd:
+def score(lesion: Lesion, folds: Folds, shrink: float, mm_per_pixel: float | None) -> Abcd:
     labels, shares = colour.color_map(lesion)
     length, ends = shape.diameter(lesion)
     return Abcd(
         axes=_axes(lesion, folds),
-        sectors=_sectors(lesion, edge),
+        sectors=_sectors(lesion),
         color_shares=dict(zip(colour.COLORS, shares.tolist(), strict=True)),
         color_names=tuple(compress(colour.COLORS, counted(shares, _limits("color_limits", colour.COLORS)))),
         color_map=lesion.to_frame(labels),

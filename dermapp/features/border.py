@@ -31,14 +31,36 @@ class Edge:
     sharpness: Floats  # 0–1
 
 
-def trace(lesion: Lesion) -> Edge:
+def _profiles(lesion: Lesion, depth: int = REACH) -> Floats:
+    """Places from `REACH` outside the outline to `depth` inside it × points of the contour × CIELAB."""
     contour = lesion.contour
     along = np.roll(contour, -5, axis=0) - np.roll(contour, 5, axis=0)
     across = along[:, ::-1] * [1, -1] / np.maximum(np.linalg.norm(along, axis=1, keepdims=True), 1)
-    profiles = sample(lesion.smooth, contour + across * np.arange(-REACH, REACH + 1)[:, None, None])
-    step = np.sqrt(squared_length(profiles[STEP:] - profiles[:-STEP]).max(axis=0))
+    return sample(lesion.smooth, contour + across * np.arange(-REACH, depth + 1)[:, None, None])
+
+
+def _edge(step: Floats, profiles: Floats) -> Edge:
     change = np.sqrt(squared_length(np.ptp(profiles, axis=0)))
     return Edge(step, step / np.maximum(change, 1))
+
+
+def trace(lesion: Lesion) -> Edge:
+    """The largest step of any kind, which is what the classical model learnt from."""
+    profiles = _profiles(lesion)
+    return _edge(np.sqrt(squared_length(profiles[STEP:] - profiles[:-STEP]).max(axis=0)), profiles)
+
+
+def lasting(lesion: Lesion) -> Edge:
+    """The largest step that parts all before it from all after it. Past a vessel or a freckle the colour comes back.
+
+    The whole change is read further in, or a loose outline would leave out most of a fade and make it look sharp.
+    """
+    profiles = _profiles(lesion, 2 * REACH)
+    near = profiles[: 2 * REACH + 1]
+    inwards = near[-REACH:].mean(axis=0) - near[:REACH].mean(axis=0)
+    progress = np.einsum("rpc,pc->rp", near, inwards) / np.maximum(np.sqrt(squared_length(inwards)), 1)
+    most_before, least_after = np.maximum.accumulate(progress), np.minimum.accumulate(progress[::-1])[::-1]
+    return _edge((least_after[STEP:] - most_before[:-STEP]).max(axis=0), profiles)
 
 
 def row(lesion: Lesion, edge: Edge) -> dict[str, float]:

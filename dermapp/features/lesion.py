@@ -1,5 +1,6 @@
 """A lesion at one scale, in one pose and under one light: what every family of features reads."""
 
+from copy import copy
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +11,7 @@ from dermapp.errors import DermappError
 from dermapp.features.arrays import percentiles, thinned, topped_up, typical
 from dermapp.images import Floats, Mask, Pixels, brightest
 from dermapp.inputs import SIDE, Frame
-from dermapp.preprocess import shades_of_gray
+from dermapp.preprocess import filled_in, hair_mask, shades_of_gray
 
 #: Exposure is scaled until the surrounding skin has this grey level, out of 1.
 SKIN_LEVEL = 0.75
@@ -19,6 +20,10 @@ _PALEST = SIDE**2 // 10
 _SAMPLE = 3000
 _NEIGHBOURS = np.ones((3, 3), np.uint8)
 _RING_MARGIN = np.ones((7, 7), np.uint8)
+#: A glint is narrower than the first, and this many 8-bit levels bluer than what lies around it.
+_GLINT_WIDTH, _GLINT_RISE = np.ones((7, 7), np.uint8), 60
+#: Clutter is ignored if it covers less than this share of the lesion and so many pixels around it.
+_LEAST_CLUTTER, _NEARBY = 0.005, 10
 
 
 class Feature(NamedTuple):
@@ -48,6 +53,18 @@ class Lesion:
         true_size = np.array(self.field.size) * [1 if aspect is None else aspect * rgb.shape[0] / rgb.shape[1], 1]
         self.stretch = (true_size[::-1] if self.pose.transpose else true_size) / SIDE
         self.mask = self.pose.apply(_squash(self.field.cut(mask)))
+        self._surface = self.rgb  # what the colours are read from
+
+    def cleaned(self) -> "Lesion":
+        """The same regions, with the colours filled in under hair and glints. With next to none, this very lesion."""
+        clutter = hair_mask(self.rgb) | _glints(self.rgb)
+        if clutter[self.depth > -_NEARBY].mean() < _LEAST_CLUTTER:
+            return self
+        twin = copy(self)
+        twin._surface = filled_in(self.rgb, clutter)
+        for colours in ("lab", "smooth", "lightness"):
+            vars(twin).pop(colours, None)
+        return twin
 
     def to_image(self, points: Floats) -> Floats:
         """Points on the square, as points on the image that was passed in."""
@@ -119,7 +136,7 @@ class Lesion:
     @cached_property
     def lab(self) -> Floats:
         """CIELAB after Shades of Gray, with the skin's exposure brought to `SKIN_LEVEL`."""
-        balanced = shades_of_gray(self.rgb)
+        balanced = shades_of_gray(self._surface)
         level, _ = typical(cv2.cvtColor(balanced, cv2.COLOR_RGB2GRAY).take(self.places["skin"]))
         exposure = np.minimum(np.arange(256) * SKIN_LEVEL / np.maximum(level, 1), 1).astype(np.float32)
         return cv2.cvtColor(cv2.LUT(balanced, exposure), cv2.COLOR_RGB2LAB)
@@ -164,6 +181,12 @@ class Lesion:
         """In true proportions: the standard deviations along the short and long axes, and the long one's angle."""
         variances, vectors = np.linalg.eigh(self.covariance * np.outer(self.stretch, self.stretch))
         return np.sqrt(variances), float(np.arctan2(vectors[1, 1], vectors[0, 1]) % np.pi)
+
+
+def _glints(squared: Pixels) -> Mask:
+    """Reflections and the rims of bubbles, which stand out most in blue, where skin is darkest."""
+    rise = cv2.morphologyEx(cv2.extractChannel(squared, 2), cv2.MORPH_TOPHAT, _GLINT_WIDTH)
+    return cv2.dilate((rise > _GLINT_RISE).astype(np.uint8), _NEIGHBOURS) > 0
 
 
 def _squash(mask: Mask) -> Mask:

@@ -8,8 +8,8 @@ TABLES = (
     *(accuracy.headline, accuracy.clinics, accuracy.verdict, accuracy.recall, accuracy.subgroups),
     *(robustness.toggles, robustness.stability, robustness.framing, robustness.obscured, robustness.colourless),
     *(robustness.traces, robustness.crowded, robustness.occluded, robustness.forms, robustness.artefacts),
-    *(stages.deletion, stages.outline, stages.abcd, stages.screening, stages.refusals, stages.neighbours),
-    stages.visits,
+    *(stages.deletion, stages.outline, stages.abcd, robustness.stolz, stages.screening, stages.refusals),
+    *(stages.neighbours, stages.visits),
 )
 
 

@@ -11,13 +11,9 @@ from dermapp.scores import SETS, judged
 
 
 def toggles() -> Table:
-    rows = [
-        Row(str(steps), "toggles", aucs(group)) for steps, group in scores.read("toggles").groupby("steps", sort=False)
-    ]
-    method = (
-        "Melanoma against everything else, at default settings, on all the ISIC 2018 test melanomas and a "
-        "seeded sample of the rest."
-    )
+    table = judged(scores.read(TEST))[["image", "lesion"]].merge(scores.read("toggles"), on="image")
+    rows = [Row(str(steps), "toggles", aucs(group)) for steps, group in table.groupby("steps", sort=False)]
+    method = "Melanoma against everything else, at default settings, on the ISIC 2018 test images that are not refused."
     return Table("Melanoma AUC after preprocessing", method, rows)
 
 
@@ -120,6 +116,22 @@ def occluded() -> Table:
         "frame each way. The cut leaves the lesion's centre a tenth of the picture's width from one side."
     )
     return Table("Part of the lesion out of sight", method, _clearing(["under a box", "cut off at one side"]))
+
+
+def stolz() -> Table:
+    changes = ["JPEG re-save", "224-pixel copy", "wide angle", "thick hair", "bubbles", "glints", "ink", "haze"]
+    rows = []
+    for name, group in _changed(changes):
+        both, cells = judged(group), {}
+        for title, column in (("A, of 2", "asymmetry"), ("B, of 8", "border"), ("C, of 6", "colors")):
+            moves = (both[column] - both[f"{column}_before"]).abs()
+            cells[title] = metrics.bootstrap(np.mean, moves, lesions=both["lesion"])
+        rows.append(Row(name, "stability", cells))
+    method = (
+        "The mean change in points, either way, on images that are judged both times. The outline is found afresh. "
+        "The hair is real, from other images, and the other clutter is drawn. Only nevi get ink."
+    )
+    return Table("How far Stolz's A, B and C move", method, rows)
 
 
 def forms() -> Table:

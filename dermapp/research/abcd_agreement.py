@@ -30,7 +30,7 @@ def _measure() -> tuple[pd.DataFrame, Floats, Floats]:
     mismatches, shares = [], []
     for path in tqdm(table["path"], desc="Measuring PH2", unit="image"):
         reading = analysis.read(images.load(path))
-        lesion = Lesion(reading.measured, reading.mask)
+        lesion = Lesion(reading.measured, reading.mask).cleaned()
         mismatches.append(symmetry.fold(lesion).mismatch)
         shares.append(colour.color_map(lesion)[1])
     return table, np.array(mismatches), np.array(shares)

@@ -12,8 +12,8 @@ from dermapp.papers import summary, tables
 from dermapp.research import cards, forms, growth, hair, journal, splits, trials
 
 _FACTS = ["image", "lesion", "label", "source", "age", "sex", "site"]
-#: The trials that run many analyses an image use seeded samples.
-_TOGGLE_OTHERS, _STABILITY_IMAGES, _DELETION_IMAGES, _VISIT_IMAGES = 171, 300, 100, 60
+#: The sizes of the trials' seeded samples.
+_STABILITY_IMAGES, _DELETION_IMAGES, _VISIT_IMAGES = 300, 100, 60
 
 
 def _save(name: str, scores: pd.DataFrame, facts: pd.DataFrame) -> None:
@@ -53,7 +53,7 @@ def evaluate(parts: list[str], work: Path) -> None:
 def _sample(trial: str) -> pd.DataFrame:
     test = datasets.isic2018_test().sample(frac=1, random_state=0)
     if trial == "toggles":
-        return pd.concat([test[test["label"] == "MEL"], test[test["label"] != "MEL"].head(_TOGGLE_OTHERS)])
+        return test.sort_index()
     if trial == "stability":
         table = pd.concat([test, datasets.ph2()], ignore_index=True)
         donors = pd.Series(hair.donors(test, min(len(test), _STABILITY_IMAGES), 0))

@@ -10,7 +10,6 @@ from dermapp import analysis, artefacts, datasets, images, metrics, pipelines, p
 from dermapp.classes import CLASSES
 from dermapp.images import Floats, Pixels, resave
 from dermapp.inputs import is_squashed, square
-from dermapp.predict import Prediction
 from dermapp.research import augment, hair
 from dermapp.research.journal import Row
 from dermapp.research.traces import TRACES
@@ -18,9 +17,12 @@ from dermapp.research.traces import TRACES
 HIDDEN_SHARE = 0.2
 
 
-def _answers(predictions: dict[str, Prediction]) -> Row:
-    """Each model's label, and the flag that it would raise at its own thresholds."""
-    row: Row = {}
+def _answers(result: analysis.Analysis) -> Row:
+    """Stolz's A, B and C; then each model's label, and the flag that it would raise at its own thresholds."""
+    if result.reading is None:
+        return {}
+    abcd, predictions = result.reading.measurements.abcd, result.predictions
+    row: Row = {"asymmetry": abcd.asymmetry, "border": abcd.border, "colors": abcd.colors}
     for name, prediction in predictions.items():
         verdict = predict.verdict(predictions, name)
         row |= {f"{name}_label": prediction.label, f"{name}_flagged": int(verdict.flagged)}
@@ -42,7 +44,7 @@ def score(job: Row) -> list[Row]:
     if job["mask"]:
         truth = datasets.read_mask(job["mask"])
         row["dice"] = metrics.dice(truth, cv2.resize(mask.astype(np.uint8) * 255, truth.shape[::-1]) > 127)
-    return [row | _answers(result.predictions) | {"area": float(mask.mean())}]
+    return [row | _answers(result) | {"area": float(mask.mean())}]
 
 
 def generator(job: Row) -> np.random.Generator:
@@ -117,9 +119,7 @@ def stability(job: Row) -> list[Row]:
                 "ink": artefacts.ink(rgb, rng),
             }
     results = {change: analysis.analyze(pixels) for change, pixels in changed.items()}
-    return [
-        {"change": change, "status": result.status} | _answers(result.predictions) for change, result in results.items()
-    ]
+    return [{"change": change, "status": result.status} | _answers(result) for change, result in results.items()]
 
 
 def toggles(job: Row) -> list[Row]:

@@ -60,4 +60,4 @@ def show_robustness() -> None:
 
 
 def show_other_stages() -> None:
-    _tables("outline", "abcd", "deletion", "screening", "refusals", "neighbours", "visits")
+    _tables("outline", "abcd", "stolz", "deletion", "screening", "refusals", "neighbours", "visits")

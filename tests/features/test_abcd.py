@@ -2,6 +2,7 @@ import cv2
 import numpy as np
 import pytest
 
+from dermapp import artefacts
 from dermapp.errors import DermappError
 from dermapp.features import COLORS, TDS_BANDS, measure, tds_band
 
@@ -93,3 +94,40 @@ def test_bands_follow_stolzs_thresholds():
 def test_structures_out_of_range_are_refused(mottled, structures):
     with pytest.raises(DermappError, match="1 to 5"):
         measure(*mottled).abcd.tds(structures)
+
+
+def haired(rgb, rng):
+    return artefacts.hair(rgb, rng, 20)
+
+
+@pytest.mark.parametrize("clutter", [haired, artefacts.glints, artefacts.bubbles])
+@pytest.mark.parametrize(("softness", "border"), [(1, 8), (25, 0)])
+def test_clutter_on_the_skin_is_not_scored(ellipse, paint, clutter, softness, border):
+    mask = ellipse(150, 120)
+    rgb = cv2.GaussianBlur(paint(mask), (0, 0), softness)
+    shares = measure(rgb, mask).abcd.color_shares
+    for seed in range(4):
+        abcd = measure(clutter(rgb, np.random.default_rng(seed)), mask).abcd
+        assert (abcd.asymmetry, abcd.border) == (0, border)
+        assert abcd.color_shares == pytest.approx(shares, abs=0.05)
+
+
+def test_mottled_skin_around_a_faint_lesion_is_no_abrupt_edge(ellipse, paint):
+    mask = ellipse(150, 120)
+    mottle = cv2.GaussianBlur(np.random.default_rng(0).normal(size=mask.shape), (0, 0), 4)
+    faded = cv2.GaussianBlur(paint(mask, (195, 150, 130)), (0, 0), 25)
+    rgb = np.clip(faded + 18 * mottle[..., None] / mottle.std(), 0, 255).astype(np.uint8)
+    assert measure(rgb, mask).abcd.border == 0
+
+
+def test_the_classical_model_still_reads_the_hair(ellipse, paint):
+    mask = ellipse(150, 120)
+    bare, hairy = (measure(rgb, mask).row for rgb in (paint(mask), haired(paint(mask), np.random.default_rng(0))))
+    assert hairy["asymmetry_structure_mean"] > 3 * bare["asymmetry_structure_mean"]
+
+
+@pytest.mark.parametrize("slack", [0, 10, 20])
+@pytest.mark.parametrize(("softness", "border"), [(2, 8), (12, 0)])
+def test_a_loose_outline_finds_the_same_border(ellipse, paint, slack, softness, border):
+    rgb = cv2.GaussianBlur(paint(ellipse(150, 120)), (0, 0), softness)
+    assert measure(rgb, ellipse(150 + slack, 120 + 0.75 * slack)).abcd.border == border
