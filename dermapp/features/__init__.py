@@ -55,7 +55,7 @@ def measure(
     row = (
         shape.row(lesion)
         | symmetry.row(folds)
-        | border.row(lesion, border.trace(lesion))
+        | border.row(lesion)
         | colour.row(lesion)
         | texture.row(lesion, lbp, glcm)
     )

@@ -44,7 +44,7 @@ def _edge(step: Floats, profiles: Floats) -> Edge:
     return Edge(step, step / np.maximum(change, 1))
 
 
-def trace(lesion: Lesion) -> Edge:
+def _steepest(lesion: Lesion) -> Edge:
     """The largest step of any kind, which is what the classical model learnt from."""
     profiles = _profiles(lesion)
     return _edge(np.sqrt(squared_length(profiles[STEP:] - profiles[:-STEP]).max(axis=0)), profiles)
@@ -63,9 +63,9 @@ def lasting(lesion: Lesion) -> Edge:
     return _edge((least_after[STEP:] - most_before[:-STEP]).max(axis=0), profiles)
 
 
-def row(lesion: Lesion, edge: Edge) -> dict[str, float]:
+def row(lesion: Lesion) -> dict[str, float]:
     """Over the true edge. A lesion that fills the field has too little, and is read along the frame as well."""
-    points = np.flatnonzero(~lesion.cut_off)
+    edge, points = _steepest(lesion), np.flatnonzero(~lesion.cut_off)
     points = topped_up(points, np.arange(len(lesion.cut_off)), _MIN_POINTS) if lesion.cut_off.any() else points
     result: dict[str, float] = {}
     for name, values in (("edge_step", edge.step), ("edge_sharpness", edge.sharpness)):

@@ -51,9 +51,9 @@ def evaluate(parts: list[str], work: Path) -> None:
 
 
 def _sample(trial: str) -> pd.DataFrame:
-    test = datasets.isic2018_test().sample(frac=1, random_state=0)
     if trial == "toggles":
-        return test.sort_index()
+        return datasets.isic2018_test()
+    test = datasets.isic2018_test().sample(frac=1, random_state=0)
     if trial == "stability":
         table = pd.concat([test, datasets.ph2()], ignore_index=True)
         donors = pd.Series(hair.donors(test, min(len(test), _STABILITY_IMAGES), 0))
