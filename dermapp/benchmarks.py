@@ -1,6 +1,7 @@
 """The dashboard's own measured figures, as tables. `dermapp.figures` computes them from the per-image scores."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from functools import cache
 from typing import Any
@@ -21,8 +22,9 @@ class Figure:
     high: float
     n: int
 
-    def __str__(self) -> str:
-        return f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
+    def texts(self, counted: bool) -> tuple[str, str]:
+        """The value, and what qualifies it."""
+        return f"{self.value:.3f}", f"({self.low:.3f} to {self.high:.3f})" + (f" of {self.n:,}" if counted else "")
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Row:
 
     @property
     def n(self) -> int:
+        """The most images that a cell rests on."""
         return max(figure.n for figure in self.cells.values())
 
 
@@ -49,10 +52,22 @@ class Table:
     def columns(self) -> list[str]:
         return list(dict.fromkeys(column for row in self.rows for column in row.cells))
 
+    def laid_out(self, cell: Callable[[str, str], str]) -> tuple[list[str], dict[str, list[str]]]:
+        """The headings, and each row's cells, which `cell` writes from a `Figure`'s texts.
+
+        One count of images serves a whole row only where all of its figures rest on that many.
+        """
+        columns, uneven = self.columns, any(f.n != row.n for row in self.rows for f in row.cells.values())
+        rows = {
+            row.name: [cell(*row.cells[column].texts(uneven)) if column in row.cells else "" for column in columns]
+            + ([] if uneven else [f"{row.n:,}"])
+            for row in self.rows
+        }
+        return columns if uneven else [*columns, "Images"], rows
+
     def to_markdown(self) -> str:
-        columns = self.columns
-        lines = [["", *columns, "Images"], ["---"] * (len(columns) + 2)]
-        lines += [[row.name, *(str(row.cells.get(column, "")) for column in columns), str(row.n)] for row in self.rows]
+        headings, rows = self.laid_out("{} {}".format)
+        lines = [["", *headings], ["---"] * (len(headings) + 1), *([name, *cells] for name, cells in rows.items())]
         return "\n".join([f"### {self.title}", "", self.method, "", *(f"| {' | '.join(line)} |" for line in lines)])
 
     def to_dicts(self) -> list[dict[str, Any]]:
@@ -67,6 +82,7 @@ class Table:
                 "intervals": {column: [figure.low, figure.high] for column, figure in row.cells.items()},
                 "note": self.method,
                 "n": row.n,
+                "counts": {column: figure.n for column, figure in row.cells.items()},
                 "scores": str(store.EVALUATIONS / f"{row.scores}.csv"),
             }
             for row in self.rows

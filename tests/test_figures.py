@@ -78,6 +78,15 @@ def test_with_no_toggle_the_auc_is_that_of_the_whole_test_set(model):
     assert untouched.n == whole.n and untouched.value == pytest.approx(whole.value, abs=0.001)
 
 
+def test_a_table_says_how_many_images_each_figure_rests_on():
+    tables = benchmarks.own_tables()
+    cells = tables["verdict"].laid_out("{} {}".format)[1]["ISIC 2016 test"]
+    assert len(cells) == 3 and cells[0].endswith(" of 39") and cells[2].endswith(" of 97")
+    assert tables["verdict"].to_dicts()[2]["counts"] == {"Melanomas flagged": 39, "Benign cleared": 97}
+    headings, rows = tables["recall"].laid_out("{} {}".format)
+    assert (headings[-1], rows["Melanoma"][-1]) == ("Images", "171") and " of " not in "".join(rows["Melanoma"])
+
+
 def test_the_models_folder_stays_under_80_mb():
     assert sum(path.stat().st_size for path in store.MODELS.rglob("*") if path.is_file()) < 80e6
 

@@ -36,12 +36,9 @@ def bar(name_html: str, share: float, marked: bool, *cells: str) -> str:
 
 
 def figures(table: Table) -> str:
-    """Each value over its interval."""
-    heads = "".join(f"<th>{escape(column)}</th>" for column in (*table.columns, "Images"))
-    rows = ""
-    for row in table.rows:
-        cells = (row.cells.get(column) for column in table.columns)
-        texts = (f"<b>{f.value:.3f}</b> <small>({f.low:.3f} to {f.high:.3f})</small>" if f else "" for f in cells)
-        rows += f"<tr><th>{escape(row.name)}</th>{''.join(f'<td>{text}</td>' for text in texts)}<td>{row.n:,}</td></tr>"
+    """Each value with its interval."""
+    headings, lines = table.laid_out("<b>{}</b> <small>{}</small>".format)
+    heads = "".join(f"<th>{escape(heading)}</th>" for heading in headings)
+    rows = "".join(f"<tr><th>{escape(name)}</th><td>{'</td><td>'.join(row)}</td></tr>" for name, row in lines.items())
     title = f"<h5>{escape(table.title)}</h5><small>{escape(table.method)}</small>"
     return f'<div class="card facts wide">{title}<table><tr><td></td>{heads}</tr>{rows}</table></div>'

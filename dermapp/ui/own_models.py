@@ -32,7 +32,9 @@ def _explore() -> None:
     st.markdown("#### Explore the scores")
     left, right = st.columns(2)
     name = left.selectbox("Dataset", list(scores.sets()), format_func=scores.SETS.__getitem__)
-    model = right.radio("Model", list(model_columns()), format_func=model_columns().__getitem__, horizontal=True)
+    models = list(model_columns())
+    first = models.index(store.manifest()["verdict_model"])
+    model = right.radio("Model", models, first, model_columns().__getitem__, horizontal=True)
     table = scores.judged(scores.read(name))
     melanoma = table["label"] == "MEL"
     st.caption(
