@@ -6,6 +6,7 @@ import streamlit as st
 
 PAGES = Path(__file__).resolve().parent / "pages"
 
+st.session_state["routed"] = True  # for dermapp.ui.shell
 # No Material icons here: a page's icon becomes the favicon, which the browser would fetch from Google.
 st.navigation(
     [

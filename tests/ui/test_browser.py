@@ -27,6 +27,16 @@ def test_so_does_streamlit_run_from_another_folder(tmp_path):
         assert not listening("127.0.0.2", port)
 
 
+def test_a_link_to_a_page_of_a_fresh_server_opens_it_under_the_usual_bar(browser, tmp_path):
+    with serving(["dermapp", "--port"], tmp_path) as (port, _):
+        page = browser.new_page()
+        page.goto(f"http://localhost:{port}/compare")
+        expect(page.get_by_text("Earlier visit")).to_be_visible()
+        expect(page.get_by_role("link", name="Benchmarks", exact=True)).to_be_visible()
+        expect(page.get_by_test_id("stSidebarNav")).to_have_count(0)
+        page.close()
+
+
 def test_upload_toggle_result_all_on_the_first_screen(page, melanoma):
     send(page, melanoma.name, melanoma.read_bytes())
     verdict, cnn = page.inner_text("#verdict"), page.inner_text("#cnn")
