@@ -72,7 +72,7 @@ def _read(content: dict[str, Any], digest: str) -> tuple[Case, str]:
 def open_file(data: bytes, name: str) -> tuple[Case, str]:
     """A saved case or a new one from an image, whatever the extension, and a line on when it was saved."""
     if f'"{FORMAT}"'.encode() not in data[:100]:
-        return Case(images.load(data, name)), ""
+        return Case.of(data, name), ""
     if len(data) > MAX_BYTES:
         raise UnreadableImage(f"The case file is larger than the limit of {MAX_BYTES // 2**20} MB.")
     try:

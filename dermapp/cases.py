@@ -9,14 +9,16 @@ import numpy as np
 from dermapp import checklists, images
 from dermapp.analysis import Analysis, analyze
 from dermapp.errors import DermappError
-from dermapp.images import Floats, Mask, Picture
+from dermapp.field import Field
+from dermapp.images import Floats, Mask, Picture, Pixels
+from dermapp.originals import Original
 
 MAX_PATIENT, MAX_NOTES = 80, 1000
 #: In millimetres. Dermoscopes see 5 to 40, so a width outside these is a slip of the unit or the hand.
 FIELD_WIDTHS = (1.0, 200.0)
 CROPPED = "This is a crop, analysed as a new image."
 _LEAST_RULER = 10  # pixels
-_CROP_SIDE = 4096
+_VIEW_SIDE = 900
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +29,11 @@ class Case:
     entries: Mapping[str, int] = field(default_factory=dict)  # checklist items
     patient: str = ""
     notes: str = ""
+    original: Original | None = None  # a saved case has none
+
+    @classmethod
+    def of(cls, source: images.Source, name: str) -> "Case":
+        return cls(images.load(source, name), original=Original(source))
 
     def __post_init__(self) -> None:
         for name, text, limit in (("patient's name", self.patient, MAX_PATIENT), ("note", self.notes, MAX_NOTES)):
@@ -60,22 +67,24 @@ class Case:
             raise DermappError("Those points are too close together to give a scale.")
         return replace(self, mm_per_pixel=millimetres / (length * self.picture.shrink))
 
-    def cropped(self, corners: Floats, source: images.Source | None = None) -> "Case":
-        """The part between two (x, y) corners of the picture, as a new image with no outline or checklist entries.
+    def _part(self, corners: Floats) -> Original:
+        return (self.original or Original(self.picture)).part(corners)
 
-        Pass the picture's own `source` to cut it from the original, and not from the working copy.
-        """
-        whole = images.load(self.picture if source is None else source, side=_CROP_SIDE)
-        zoom = whole.pixels.shape[1] / self.picture.pixels.shape[1]
-        (left, top), (right, bottom) = np.rint(np.sort(np.maximum(corners, 0), axis=0) * zoom).astype(int)
-        pixels = whole.pixels[top:bottom, left:right]
-        if min(pixels.shape[:2]) < 2:
-            raise DermappError("That crop is empty: click two opposite corners.")
-        size = round(pixels.shape[1] * whole.shrink), round(pixels.shape[0] * whole.shrink)
-        digest = hashlib.sha256(f"{self.picture.digest} {left} {top} {right} {bottom}".encode()).hexdigest()
+    def cropped(self, corners: Floats) -> "Case":
+        """A part as a new image, with no outline or checklist entries. Its corners are (x, y), from 0 to 1."""
+        shares = np.sort(corners, axis=0)
+        part = self._part(shares)
+        width, height = np.diff(np.rint(shares * self.picture.size), axis=0)[0].astype(int).tolist()
+        digest = hashlib.sha256(self.picture.digest.encode() + shares.tobytes()).hexdigest()
         notes = tuple(dict.fromkeys((*self.picture.notes, CROPPED)))
-        picture = replace(self.picture, pixels=images.load(pixels).pixels, size=size, digest=digest, notes=notes)
-        return replace(self, picture=picture, outline=None, entries={})
+        pixels = part.pixels(images.WORKING_SIDE)
+        picture = replace(self.picture, pixels=pixels, size=(width, height), digest=digest, notes=notes)
+        return replace(self, picture=picture, outline=None, entries={}, original=part)
+
+    def close_view(self, box: Field) -> Pixels:
+        """A box of the picture for a clinician to look at, as sharp as the original allows."""
+        corners = np.cumsum([box.origin, box.size], axis=0) / box.shape[::-1]
+        return self._part(corners).pixels(_VIEW_SIDE)
 
     def analyze(self, plain: Analysis | None = None) -> Analysis:
         """The analysis under this outline and scale. `plain` is the picture's own analysis, where it is known."""

@@ -34,4 +34,6 @@ class GradCam:
         return float(heat[mask].sum() / heat.sum()) if heat.any() else None
 
     def overlay(self, rgb: Pixels, label: str, opacity: float = 0.5) -> Pixels:
-        return cv2.addWeighted(ramp(self.heat(label)), opacity, rgb, 1 - opacity, 0)
+        """What the network did not read stays untinted, since the ramp's darkest colour means no evidence."""
+        heat = ramp(self.field.cut(self.heat(label)))
+        return self.field.changed(rgb, lambda part: cv2.addWeighted(heat, opacity, part, 1 - opacity, 0))

@@ -130,7 +130,8 @@ def _check_pixels(width: int, height: int) -> None:
         raise _too_many_pixels()
 
 
-def _shrunk(pixels: Pixels, side: int) -> Pixels:
+def shrunk(pixels: Pixels, side: int) -> Pixels:
+    """A copy that is no longer than `side`."""
     return fit(pixels, side) if max(pixels.shape[:2]) > side else pixels.copy()
 
 
@@ -141,7 +142,7 @@ def _from_array(array: NDArray[Any], name: str, side: int) -> Picture:
     _check_pixels(width, height)
     array = np.ascontiguousarray(array)
     digest = hashlib.sha256(repr(array.shape).encode() + array.tobytes()).hexdigest()
-    return Picture(name, _shrunk(array, side), (width, height), digest, few_colours=has_few_colours(array))
+    return Picture(name, shrunk(array, side), (width, height), digest, few_colours=has_few_colours(array))
 
 
 class _Decoded(NamedTuple):
@@ -240,7 +241,7 @@ def _to_srgb(image: Image.Image, profile: bytes | None, side: int) -> tuple[Pixe
         image = Image.fromarray(rgba[..., :3] * (rgba[..., 3:] > 0))
     mode = "CMYK" if image.mode == "CMYK" else "RGB"
     whole = np.asarray(image if image.mode == mode else image.convert(mode))
-    pixels = _shrunk(whole, side)
+    pixels = shrunk(whole, side)
     small = Image.frombytes(mode, pixels.shape[1::-1], pixels.tobytes())
     srgb = (
         ImageCms.profileToProfile(small, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB")

@@ -11,23 +11,53 @@ from dermapp.images import WORKING_SIDE, Floats, Mask, Pixels, fit
 _WHITE, _ORANGE, _SKY, _EDGE = (255, 255, 255), (255, 176, 0), (110, 200, 255), (20, 20, 20)
 _FONT = cv2.FONT_HERSHEY_SIMPLEX
 _PALETTE = np.array([ImageColor.getrgb(swatch) for swatch in SWATCHES.values()], np.uint8)
+#: The share of a close view's width or height that the lesion spans, and the least share of the image's in that view.
+_SPAN, _CLOSEST = 0.68, 1 / 8
+
+
+def _bounds(lesion: Mask) -> Floats:
+    """The top left corner, and the width and height."""
+    return np.reshape(cv2.boundingRect(lesion.astype(np.uint8)), (2, 2))
+
+
+def needed(lesion: Mask) -> float:
+    """The share of the image's sides that shows the lesion up close, with room for labels. It may be 1."""
+    return float(np.clip((_bounds(lesion)[1] / lesion.shape[::-1]).max() / _SPAN, _CLOSEST, 1))
+
+
+def around(lesion: Mask, share: float | None = None) -> Field:
+    """A view of the lesion in the image's proportions: this `share` of its sides, or else what is `needed`."""
+    (corner, extent), size = _bounds(lesion), np.array(lesion.shape[::-1])
+    side = np.ceil(size * (share or needed(lesion))).astype(int)
+    first = np.clip(corner + (extent - side) // 2, 0, size - side)
+    columns, rows = map(slice, first.tolist(), (first + side).tolist())
+    return Field(lesion.shape, rows, columns)
 
 
 class _Canvas:
-    """A copy of an image at one size, so that lines are equally sharp on all. Takes points in the image's pixels."""
+    """An image, or a `view` of it, at one size so that lines are equally sharp on all.
 
-    def __init__(self, rgb: Pixels) -> None:
-        self.pixels = fit(rgb, WORKING_SIDE)
-        self._zoom = WORKING_SIDE / max(rgb.shape[:2])
+    Takes points in the whole image's pixels.
+    """
+
+    def __init__(self, rgb: Pixels, view: Field | None = None) -> None:
+        view = view or Field.whole(rgb.shape)
+        self.pixels = fit(view.cut(rgb), WORKING_SIDE)
+        self.side, self._origin = max(view.size), view.origin
 
     def _place(self, points: Floats) -> Floats:
-        return (np.asarray(points, float) + 0.5) * self._zoom - 0.5
+        return (np.asarray(points, float) - self._origin + 0.5) * WORKING_SIDE / self.side - 0.5
 
     def line(self, points: Floats, colour: tuple[int, int, int], width: int = 2, dashed: bool = False) -> None:
         placed = self._place(points)
         pieces = [np.rint(piece * 8).astype(np.int32) for piece in (_dashes(placed) if dashed else [placed])]
         for ink, extra in ((_EDGE, 2), (colour, 0)):
             cv2.polylines(self.pixels, pieces, False, ink, width + extra, cv2.LINE_AA, 3)
+
+    def outline(self, mask: Mask, dashed: bool = False) -> None:
+        for piece in cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
+            even = cv2.approxPolyDP(piece, 0.9, True)[:, 0]
+            self.line(np.vstack([even, even[:1]]), _ORANGE if dashed else _WHITE, dashed=dashed)
 
     def badge(self, point: Floats, text: str, colour: tuple[int, int, int]) -> None:
         x, y = np.clip(self._place(point), 18, np.array(self.pixels.shape[1::-1]) - 18).astype(int).tolist()
@@ -43,19 +73,26 @@ def _dashes(points: Floats, length: int = 11) -> list[Floats]:
     return [even[start : start + 2] for start in range(0, len(even) - 1, 2)]
 
 
-def outline(rgb: Pixels, mask: Mask, dashed: bool = False, box: Field | None = None) -> Pixels:
-    canvas = _Canvas(rgb)
+def outline(
+    rgb: Pixels, mask: Mask, dashed: bool = False, box: Field | None = None, view: Field | None = None
+) -> Pixels:
+    canvas = _Canvas(rgb, view)
     if box:
         canvas.line(np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]]) * box.size + box.origin - 0.5, _SKY, dashed=True)
-    for piece in cv2.findContours(mask.astype(np.uint8), cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)[0]:
-        even = cv2.approxPolyDP(piece, 0.9, True)[:, 0]
-        canvas.line(np.vstack([even, even[:1]]), _ORANGE if dashed else _WHITE, dashed=dashed)
+    canvas.outline(mask, dashed)
     return canvas.pixels
 
 
-def axes(rgb: Pixels, abcd: Abcd) -> Pixels:
+def two_outlines(rgb: Pixels, solid: Mask, dashed: Mask, view: Field | None = None) -> Pixels:
+    canvas = _Canvas(rgb, view)
+    canvas.outline(solid)
+    canvas.outline(dashed, dashed=True)
+    return canvas.pixels
+
+
+def axes(rgb: Pixels, abcd: Abcd, view: Field) -> Pixels:
     """Solid orange where the halves differ, dashed blue where they match."""
-    canvas = _Canvas(rgb)
+    canvas = _Canvas(rgb, view)
     for number, axis in enumerate(abcd.axes, 1):
         colour = _ORANGE if axis.asymmetric else _SKY
         canvas.line(axis.line, colour, 5 if axis.asymmetric else 3, dashed=not axis.asymmetric)
@@ -63,37 +100,38 @@ def axes(rgb: Pixels, abcd: Abcd) -> Pixels:
     return canvas.pixels
 
 
-def sectors(rgb: Pixels, abcd: Abcd) -> Pixels:
+def sectors(rgb: Pixels, abcd: Abcd, view: Field) -> Pixels:
     """Solid orange where the pigment ends abruptly, dashed blue where it fades, and a question mark out of view."""
-    canvas = _Canvas(rgb)
+    canvas = _Canvas(rgb, view)
     centre = np.vstack([sector.points for sector in abcd.sectors]).mean(axis=0)
     for number, sector in enumerate(abcd.sectors, 1):
         colour = _WHITE if sector.on_frame else _ORANGE if sector.abrupt else _SKY
         canvas.line(np.array([centre + 0.8 * (sector.points[0] - centre), sector.points[0]]), _WHITE, 2)
         canvas.line(sector.points, colour, 6 if sector.abrupt else 3, dashed=not sector.abrupt)
         outward = sector.points[len(sector.points) // 2] - centre
-        beyond = 1 + 0.05 * max(rgb.shape) / max(float(np.linalg.norm(outward)), 1)
+        beyond = 1 + 0.05 * canvas.side / max(float(np.linalg.norm(outward)), 1)
         canvas.badge(centre + outward * beyond, "?" if sector.on_frame else str(number), colour)
     return canvas.pixels
 
 
-def colours(rgb: Pixels, abcd: Abcd) -> Pixels:
+def colours(rgb: Pixels, abcd: Abcd, view: Field) -> Pixels:
     """The lesion, repainted in the nearest of the six reference colours."""
-    inside = abcd.color_map >= 0
-    return outline(np.where(inside[..., None], _PALETTE[abcd.color_map], rgb), inside)
+    names = view.cut(abcd.color_map)
+    inside = names >= 0
+    return outline(cv2.copyTo(_PALETTE.take(names, axis=0), inside.astype(np.uint8), view.cut(rgb).copy()), inside)
 
 
-def diameter(rgb: Pixels, abcd: Abcd) -> Pixels:
-    canvas = _Canvas(rgb)
+def diameter(rgb: Pixels, abcd: Abcd, view: Field) -> Pixels:
+    canvas = _Canvas(rgb, view)
     start, end = abcd.diameter_line
-    across = (end - start)[::-1] * [1, -1] * 0.025 * max(rgb.shape) / max(float(np.linalg.norm(end - start)), 1)
+    across = (end - start)[::-1] * [1, -1] * 0.025 * canvas.side / max(float(np.linalg.norm(end - start)), 1)
     canvas.line(np.array([start + across, start - across, start, end, end + across, end - across]), _WHITE, 3)
     return canvas.pixels
 
 
 def cross(rgb: Pixels, point: Floats) -> Pixels:
     canvas = _Canvas(rgb)
-    for arm in np.eye(2) * max(rgb.shape) / 50:
+    for arm in np.eye(2) * canvas.side / 50:
         canvas.line(np.array([point - arm, point + arm]), _WHITE)
     return canvas.pixels
 

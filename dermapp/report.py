@@ -118,7 +118,7 @@ def _pictures(page: _Page, y: float, case: Case, reading: Reading, label: str) -
         length = f"{abcd.diameter_mm:.1f} mm, by the {'CLINICIAN' if case.mm_per_pixel else 'file'}'s scale"
     outline = "Outline found by the network." if case.outline is None else "Outline corrected by the CLINICIAN."
     figures = (
-        (reading.pixels, "The image."),
+        (case.close_view(overlays.around(reading.mask)), "The lesion."),
         (
             overlays.outline(reading.pixels, reading.mask, box=reading.closer_box),
             f"{outline} Diameter {length}.{words.BOXED if reading.closer_box else ''}",

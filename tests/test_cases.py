@@ -11,6 +11,7 @@ from PIL import Image
 from dermapp import casefile, cases, images, report
 from dermapp.cases import Case
 from dermapp.errors import DermappError
+from dermapp.field import Field
 
 FIXTURE = Path(__file__).with_name("fixtures") / "version1.dermapp"
 
@@ -26,12 +27,37 @@ def test_an_outline_moves_the_features_and_never_the_verdict(plain):
 
 def test_a_ruler_and_a_crop_work_in_the_originals_pixels(drawn):
     original = images.fit(drawn[0], 2400)
-    case = Case(images.load(original), entries={"veil": 1}).with_ruler(np.array([[0, 0], [300, 400.0]]), 10)
+    case = replace(Case.of(original, "a"), entries={"veil": 1}).with_ruler(np.array([[0, 0], [300, 400.0]]), 10)
     assert case.field_width == pytest.approx(12)
-    crop = case.cropped(np.array([[450, 375], [150, 75.0]]), original)
+    crop = case.cropped(np.array([[450, 375], [150, 75]]) / [600, 450])
     assert (crop.picture.size, crop.picture.pixels.shape, crop.entries) == ((1200, 1200), (600, 600, 3), {})
     assert crop.field_width == pytest.approx(6) and cases.CROPPED in crop.picture.notes
     np.testing.assert_array_equal(crop.picture.pixels, images.fit(original[300:1500, 600:1800], 600))
+
+
+@pytest.fixture(scope="module")
+def detailed():
+    """Detail that the working copy can't hold."""
+    return np.random.default_rng(0).integers(0, 256, (1800, 2400, 3), np.uint8)
+
+
+def test_a_crop_of_a_crop_is_still_cut_from_the_original(detailed):
+    middle = np.array([[0.25, 0.25], [0.75, 0.75]])
+    twice = Case.of(detailed, "a").cropped(middle).cropped(middle)
+    np.testing.assert_array_equal(twice.picture.pixels, detailed[675:1125, 900:1500])
+    assert twice.picture.size == (600, 450)
+
+
+def test_the_close_view_is_the_originals_and_in_a_saved_case_the_working_copys(detailed):
+    case, box = Case.of(detailed, "a"), Field((450, 600), slice(100, 250), slice(50, 250))
+    np.testing.assert_array_equal(case.close_view(box), detailed[400:1000, 200:1000])
+    saved, _ = casefile.open_file(casefile.dumps(case), "a")
+    np.testing.assert_array_equal(saved.close_view(box), box.cut(case.picture.pixels))
+
+
+def test_an_empty_crop_is_refused(plain):
+    with pytest.raises(DermappError, match="empty"):
+        Case(plain.picture).cropped(np.array([[0.5, 0.1], [0.5, 0.9]]))
 
 
 @pytest.mark.parametrize(

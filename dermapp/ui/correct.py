@@ -32,11 +32,6 @@ def _edit(opened: Opened, change: Callable[[Case], Case]) -> None:
         st.session_state["edit-error"] = str(error)
 
 
-def _cropped(opened: Opened, case: Case, shares: Floats) -> Case:
-    original = opened.original if case.picture is opened.history[0].picture else None
-    return case.cropped(shares * case.picture.pixels.shape[1::-1], original)
-
-
 def _show_error() -> None:
     if error := st.session_state.pop("edit-error", None):
         st.warning(plain(error))
@@ -69,7 +64,7 @@ def crop_only(opened: Opened) -> None:
     """For an image that was not judged, which may be a page with a lesion in it or a crop that went too far."""
 
     def crop(shares: Floats) -> None:
-        _edit(opened, lambda case: _cropped(opened, case, shares))
+        _edit(opened, lambda case: case.cropped(shares))
 
     with st.container(horizontal=True, vertical_alignment="center"):
         cropping = st.toggle("Crop it", key=opened.key("cropping"))
@@ -112,7 +107,7 @@ def draw(shown: Shown) -> None:
     def apply(case: Case, shares: Floats) -> Case:
         points = shares * mask.shape[::-1]
         if tool == "Crop":
-            return _cropped(opened, case, shares)
+            return case.cropped(shares)
         if distance:
             return case.with_ruler(points, distance)
         if count is None:

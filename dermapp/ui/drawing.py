@@ -3,6 +3,7 @@
 import streamlit as st
 
 from dermapp import example, features
+from dermapp.field import Field
 from dermapp.preprocess import hair_mask
 from dermapp.ui import markup, source, stolz
 from dermapp.ui.text import term
@@ -22,7 +23,9 @@ def draw() -> None:
         "Skin's red over its blue": f"{red / blue:.2f}",
     }
     tiles = "".join(f"<div><small>{name}</small><p><b>{value}</b></p></div>" for name, value in facts.items())
-    st.html(f'{stolz.drawn(rgb, measured.abcd)}<div class="card tiles" id="measures">{tiles}</div>')
+    st.html(
+        f'{stolz.drawn(rgb, measured.abcd, Field.whole(rgb.shape))}<div class="card tiles" id="measures">{tiles}</div>'
+    )
     picture, text = st.columns([1, 2], gap="medium")
     picture.html(markup.figure(rgb, example.NAME, f"{example.NAME}. It shows no patient."))
     text.markdown(

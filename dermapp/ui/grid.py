@@ -171,5 +171,5 @@ def draw() -> None:
     charts.show(_histograms(readings), "histograms")
     corrected = len(shown.opened.history) > 1 or shown.opened.case.outline is not None
     st.caption("To reproduce this from the image's file" + (", without your corrections:" if corrected else ":"))
-    original = shown.opened.original
-    _reproduce(original if isinstance(original, str) else shown.opened.name, list(chosen))
+    original = shown.opened.case.original
+    _reproduce(original.source if original and isinstance(original.source, str) else shown.opened.name, list(chosen))

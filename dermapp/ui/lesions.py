@@ -14,7 +14,7 @@ from dermapp.words import NOTICE, percent
 MOST = 20
 
 
-def _figure(shown: Shown, line_html: str, odd: bool) -> str:
+def _figure(shown: Shown, line_html: str, odd: bool, share: float) -> str:
     reading = shown.untouched
     abcd, label = reading.measurements.abcd, reading.predictions[shown.verdict.model].label
     mark = markup.note("warning", "★", f"<b>{term('Odd one out', 'duckling')}</b>") if odd else ""
@@ -23,7 +23,8 @@ def _figure(shown: Shown, line_html: str, odd: bool) -> str:
         f"{term(NAMES[label], label)} · {term('A', 'asymmetry')} {abcd.asymmetry}, "
         f"{term('B', 'border')} {abcd.border}, {term('C', 'colors')} {abcd.colors}"
     )
-    return markup.figure(overlays.outline(reading.pixels, reading.mask), shown.opened.name, caption)
+    view = overlays.around(reading.mask, share)
+    return markup.figure(overlays.outline(reading.pixels, reading.mask, view=view), shown.opened.name, caption)
 
 
 def draw() -> None:
@@ -37,7 +38,10 @@ def draw() -> None:
             st.html(summary.one_line(opened, analysis))
     odd = similar.odd_one_out([shown.untouched.cnn.embedding for shown, _ in judged])
     if judged:
-        st.html(markup.gallery(*(_figure(*each, i == odd) for i, each in enumerate(judged)), kind="gallery five"))
+        share = max(overlays.needed(shown.untouched.mask) for shown, _ in judged)  # one for all, so that sizes compare
+        st.html(
+            markup.gallery(*(_figure(*each, i == odd, share) for i, each in enumerate(judged)), kind="gallery five")
+        )
     st.caption(
         f"Among {similar.FEWEST_FOR_ODD_ONE} or more lesions, the one least like the rest is marked: the ugly duckling "
         f"sign. **It is an unvalidated aid.** One is always marked, and it moves no verdict. {NOTICE}"

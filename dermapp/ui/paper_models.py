@@ -32,7 +32,7 @@ def _class_map(rgb: Pixels, mask: Mask) -> str:
 def _homology(shown: Shown) -> str:
     rgb, mask = shown.reading.in_view, shown.reading.mask_in_view
     try:
-        both = overlays.outline(overlays.outline(rgb, mask), homology.outline(rgb), dashed=True)
+        both = overlays.two_outlines(rgb, mask, homology.outline(rgb))
     except RefusedImage as refusal:
         return markup.note("warning", "!", f"{refusal} The model read the whole frame.")
     return markup.figure(both, "Two outlines", "Dashed: by homology. Solid: the one in use.", "Its outline")

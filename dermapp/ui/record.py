@@ -9,6 +9,7 @@ import streamlit as st
 from dermapp import casefile, checklists
 from dermapp.analysis import Analysis
 from dermapp.cases import MAX_NOTES, MAX_PATIENT, Case
+from dermapp.ui import loupe
 from dermapp.ui.shown import Shown
 from dermapp.ui.state import Opened
 from dermapp.ui.text import GLOSSARY
@@ -52,14 +53,14 @@ def _text(opened: Opened, name: str) -> dict[str, object]:
 
 def draw(shown: Shown) -> None:
     opened, abcd = shown.opened, shown.untouched.measurements.abcd
-    three, seven = st.columns([1, 2], gap="large")
-    for column, rule, across in ((three, checklists.THREE_POINT, 1), (seven, checklists.SEVEN_POINT, 2)):
-        score = checklists.score(rule, abcd, opened.case.entries)
-        column.html(f'<div class="card"><h5>{escape(rule.title)} {score.text}: {escape(score.bands)}</h5></div>')
-        grid = column.grid(across, min_column_width=200, gap="small")
-        for answer in score.answers.values():
-            with grid.container():
-                entry(opened, answer, rule.title[0])
+    with loupe.beside(shown):
+        for rule in (checklists.THREE_POINT, checklists.SEVEN_POINT):
+            score = checklists.score(rule, abcd, opened.case.entries)
+            st.html(f'<div class="card"><h5>{escape(rule.title)} {score.text}: {escape(score.bands)}</h5></div>')
+            grid = st.grid(2, min_column_width=200, gap="small")
+            for answer in score.answers.values():
+                with grid.container():
+                    entry(opened, answer, rule.title[0])
     st.caption(
         "The 3-point checklist is suspicious from 2, and the 7-point, for melanocytic lesions only, from 3. Measured "
         "items come from the untouched image. Click your own answer again to withdraw it. No score moves the "

@@ -56,8 +56,7 @@ def current() -> Shown | None:
 
 
 def _from_upload(upload: Any) -> state.Found:
-    case, saved = casefile.open_file(upload.getvalue(), upload.name)
-    return case, saved, None if saved else upload.getvalue()
+    return casefile.open_file(upload.getvalue(), upload.name)
 
 
 def uploads(label: str, key: str, most: int = 1) -> list[state.Opened]:
@@ -105,7 +104,7 @@ def _isic() -> None:
         found = isic.fetch(text)
         diagnosis = f" · Diagnosis there: {found.diagnosis}" if found.diagnosis else ""
         origin = f"ISIC Archive · Licence: {found.licence} · Credit: {found.attribution}{diagnosis}"
-        return Case(images.load(found.content, found.id)), origin, found.content
+        return Case.of(found.content, found.id), origin
 
     if asked:
         state.close_case()  # so that asking again tries again
@@ -138,10 +137,9 @@ def _dataset() -> None:
     seen = "never trained on" if name in datasets.TEST_SETS else "the models may have trained on it"
 
     def load() -> state.Found:
-        path = str(table.at[image, "path"])
-        picture = images.load(path, image)
-        squashed = " · A squashed copy, so its shape is distorted" if is_squashed(picture.size) else ""
-        return Case(picture), f"{datasets.TITLES[name]}, {seen} · Diagnosis there: {labels[label]}{squashed}", path
+        case = Case.of(str(table.at[image, "path"]), image)
+        squashed = " · A squashed copy, so its shape is distorted" if is_squashed(case.picture.size) else ""
+        return case, f"{datasets.TITLES[name]}, {seen} · Diagnosis there: {labels[label]}{squashed}"
 
     state.open_case((name, image), image, load)
 
@@ -161,9 +159,7 @@ def _example() -> None:
     with st.popover("Redraw the example", icon=":material/brush:", width="stretch"):
         drawing = sliders()
     origin = "Shows no patient. Upload an image to analyse your own."
-    state.open_case(
-        drawing, example.NAME, lambda: (Case(images.load(example.draw(drawing)[0], example.NAME)), origin, None)
-    )
+    state.open_case(drawing, example.NAME, lambda: (Case.of(example.draw(drawing)[0], example.NAME), origin))
 
 
 _OTHERS = {"Example": _example, "ISIC id": _isic, "Dataset": _dataset}

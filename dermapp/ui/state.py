@@ -8,7 +8,6 @@ from typing import Any
 
 import streamlit as st
 
-from dermapp import images
 from dermapp.analysis import Analysis, analyze
 from dermapp.cases import Case
 from dermapp.errors import DermappError
@@ -26,8 +25,8 @@ class Opened:
     name: str
     history: list[Case] = field(default_factory=list)
     origin: str = ""  # where it came from, with any credit and known diagnosis
-    original: images.Source | None = None  # the first picture at full size, for cropping
     error: str | None = None
+    close_view: tuple[Hashable, str] = (None, "")  # the last one's key and HTML, since it decodes the file again
     token: str = field(default_factory=lambda: uuid.uuid4().hex)
 
     @property
@@ -48,16 +47,16 @@ class Opened:
         self.amend(entries=entries, patient=undone.patient, notes=undone.notes)
 
 
-#: A case, where it came from, and its original if there is one.
-Found = tuple[Case, str, images.Source | None]
+#: A case, and where it came from.
+Found = tuple[Case, str]
 
 
 def attempt(request: Hashable, name: str, get: Callable[[], Found]) -> Opened:
     try:
-        case, origin, original = get()
+        case, origin = get()
     except DermappError as error:
         return Opened(request, name, error=str(error))
-    return Opened(request, name, [case], origin, original)
+    return Opened(request, name, [case], origin)
 
 
 def opened() -> Opened | None:

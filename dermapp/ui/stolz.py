@@ -7,8 +7,9 @@ import streamlit as st
 
 from dermapp import checklists, overlays
 from dermapp.features import COLORS, SWATCHES, TDS_BANDS, TDS_THRESHOLDS, Abcd
+from dermapp.field import Field
 from dermapp.images import Pixels
-from dermapp.ui import markup, record
+from dermapp.ui import loupe, markup, record
 from dermapp.ui.shown import Shown
 from dermapp.ui.text import term
 from dermapp.words import colour_name, listed
@@ -47,8 +48,8 @@ def brief(shown: Shown) -> str:
     return f'<div class="card tiles">{tiles}</div>'
 
 
-def drawn(rgb: Pixels, abcd: Abcd) -> str:
-    """What was measured, on the image."""
+def drawn(rgb: Pixels, abcd: Abcd, view: Field) -> str:
+    """What was measured, on a view of the image."""
     values = _values(abcd, {})
     parts = {
         "asymmetry": (overlays.axes, _axes_caption(abcd)),
@@ -60,19 +61,18 @@ def drawn(rgb: Pixels, abcd: Abcd) -> str:
     for key, (overlay, caption) in parts.items():
         title, value, unit = values[key]
         heading = f"{term(title, key)}: {value} {unit}{', incomplete' if _incomplete(abcd, key) else ''}"
-        figures.append(markup.figure(overlay(rgb, abcd), f"{title}, drawn on the lesion", caption, heading))
+        figures.append(markup.figure(overlay(rgb, abcd, view), f"{title}, drawn on the lesion", caption, heading))
     return markup.gallery(*figures)
 
 
 def draw(shown: Shown) -> None:
     abcd = shown.reading.measurements.abcd
-    st.html(drawn(shown.reading.pixels, abcd))
+    st.html(drawn(shown.reading.pixels, abcd, overlays.around(shown.untouched.mask | shown.reading.mask)))
     score = checklists.score(checklists.STOLZ, abcd, shown.opened.case.entries)
-    grid = st.grid(2, min_column_width=380, gap="small")
-    for answer in score.answers.values():
-        with grid.container():
+    with loupe.beside(shown):
+        for answer in score.answers.values():
             record.entry(shown.opened, answer, "abcd")
-    st.html(_score(abcd, score))
+        st.html(_score(abcd, score))
 
 
 def _axes_caption(abcd: Abcd) -> str:

@@ -51,16 +51,18 @@ def _compare(earlier: Shown, later: Shown) -> None:
     kind, sign = ("error", "⚑") if comparison.grew else ("warning", "!") if comparison.obstacle else ("quiet", "○")
     st.html(f'<div id="growth">{markup.note(kind, sign, f"<b>{escape(comparison.sentence)}</b>")}</div>')
     left, middle, right = st.columns(3)
-    now = overlays.outline(later.untouched.pixels, later.untouched.mask)
+    pixels, mask = later.untouched.pixels, later.untouched.mask
     if aligned := comparison.aligned:
+        view = overlays.around(mask | aligned.mask)
+        before = overlays.outline(aligned.pixels, aligned.mask, dashed=True, view=view)
         with left:
-            canvas.wipe("wipe", overlays.outline(aligned.pixels, aligned.mask, dashed=True), now, "The two visits")
+            canvas.wipe("wipe", before, overlays.outline(pixels, mask, view=view), "The two visits")
             st.caption("Left, dashed: the earlier visit, aligned and colour-matched. Right: the later one.")
-        heat = overlays.outline(overlays.ramp(aligned.change / change.FULL_CHANGE), later.untouched.mask)
+        heat = overlays.two_outlines(overlays.ramp(aligned.change / change.FULL_CHANGE), mask, aligned.mask, view)
         caption = "<b>Change map</b>: yellow differs most. Hair, bubbles and pressure show as change too."
-        middle.html(markup.figure(overlays.outline(heat, aligned.mask, dashed=True), "The change map", caption))
+        middle.html(markup.figure(heat, "The change map", caption))
     else:
-        before = overlays.outline(earlier.untouched.pixels, earlier.untouched.mask)
+        before, now = (overlays.outline(visit.untouched.pixels, visit.untouched.mask) for visit in (earlier, later))
         left.html(markup.figure(before, "The earlier visit", "The earlier visit, as it was taken."))
         middle.html(markup.figure(now, "The later visit", "The later visit."))
     right.html(_table(earlier, later, comparison))

@@ -191,3 +191,18 @@ def test_damaged_weights_get_a_sentence_and_no_result(app, monkeypatch):
     monkeypatch.setattr(store, "read", damaged)
     shell._check_weights_once.cache_clear()
     assert run(app).error[0].value == "The weights file is damaged" and not markup(app)
+
+
+def test_the_close_view_is_decoded_once_and_follows_the_image(app, twins, monkeypatch):
+    boxes, close_view = [], Case.close_view
+    monkeypatch.setattr(Case, "close_view", lambda case, box: boxes.append(box) or close_view(case, box))
+
+    def shown():
+        return re.search(r'<div id="loupe">.*?</div>', markup(app))[0]
+
+    upload(app, twins[0])
+    first = shown()
+    toggle(app, "equalize")
+    assert shown() == first and len(boxes) == 1
+    upload(app, twins[1])
+    assert shown() != first
