@@ -8,7 +8,7 @@ if TYPE_CHECKING:
     from dermapp.analysis import Analysis, analyze
 
 __all__ = ["Analysis", "DermappError", "analyze"]
-__version__ = "0.3.14"
+__version__ = "0.3.15"
 
 
 def __getattr__(name: str) -> Any:

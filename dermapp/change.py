@@ -5,16 +5,14 @@ from dataclasses import dataclass, replace
 import cv2
 import numpy as np
 
+from dermapp import alignment
 from dermapp.analysis import Reading
-from dermapp.images import Floats, Mask, Pixels, brightest, fit
+from dermapp.images import Floats, Mask, Pixels, brightest
 
 #: A change of area below this share may come from the outline or the scale alone.
 NOISE = 0.15
 #: CIELAB distance at the top of the change map.
 FULL_CHANGE = 30.0
-_LEAST_MATCHES = 12
-_MOST_ZOOM = 3.0
-_SIDE = 600
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,30 +58,6 @@ def _millimetres(reading: Reading) -> float | None:
     return reading.picture.mm_per_pixel and reading.picture.mm_per_pixel * reading.picture.shrink
 
 
-def _keypoints(rgb: Pixels) -> tuple[Floats, Floats | None]:
-    gray = cv2.createCLAHE(3.0, (4, 4)).apply(cv2.cvtColor(fit(rgb, _SIDE), cv2.COLOR_RGB2GRAY))
-    found, descriptors = cv2.SIFT.create(1500, contrastThreshold=0.015).detectAndCompute(gray, None)
-    return np.array([point.pt for point in found], np.float32) * max(rgb.shape[:2]) / _SIDE, descriptors
-
-
-def _transform(earlier: Pixels, later: Pixels) -> Floats | None:
-    """The turn, zoom and shift that lays the earlier image on the later one, or None if too few details agree."""
-    (here, these), (there, those) = _keypoints(earlier), _keypoints(later)
-    if these is None or those is None or min(len(here), len(there)) < _LEAST_MATCHES:
-        return None
-    pairs = cv2.BFMatcher().knnMatch(these, those, 2)
-    matches = {best.trainIdx: best.queryIdx for best, second in pairs if best.distance < 0.8 * second.distance}
-    if len(matches) < _LEAST_MATCHES:
-        return None
-    matrix, agree = cv2.estimateAffinePartial2D(
-        here[list(matches.values())], there[list(matches)], ransacReprojThreshold=max(later.shape[:2]) / 120
-    )
-    if matrix is None or agree.sum() < _LEAST_MATCHES:
-        return None
-    zoom = np.hypot(*matrix[:, 0]) * max(earlier.shape[:2]) / max(later.shape[:2])
-    return matrix if 1 / _MOST_ZOOM < zoom < _MOST_ZOOM else None
-
-
 def _at_zoom(matrix: Floats, zoom: float, mask: Mask) -> Floats:
     """With a known zoom, about the lesion's centre. Details alone would take a lesion's growth for a closer camera."""
     centre = np.argwhere(mask).mean(axis=0)[::-1]
@@ -96,14 +70,12 @@ def _lab(rgb: Pixels) -> Floats:
 
 
 def _align(earlier: Reading, later: Reading, zoom: float | None) -> Aligned | None:
-    matrix = _transform(earlier.pixels, later.pixels)
+    matrix = alignment.transform(earlier, later)
     if matrix is None:
         return None
     matrix = _at_zoom(matrix, zoom, earlier.mask) if zoom else matrix
-    size = later.mask.shape[::-1]
-    pixels = cv2.warpAffine(earlier.pixels, matrix, size)
-    mask = cv2.warpAffine(earlier.mask.astype(np.float32), matrix, size) > 0.5
-    seen = cv2.warpAffine(np.ones(earlier.mask.shape, np.uint8), matrix, size)
+    pixels, mask = alignment.moved(earlier, matrix, later)
+    seen = cv2.warpAffine(np.ones(earlier.mask.shape, np.uint8), matrix, mask.shape[::-1])
     shared = cv2.erode(seen, np.ones((15, 15), np.uint8)) > 0
     if (mask & later.mask).sum() <= 0.5 * min(mask.sum(), later.mask.sum()):
         return None  # the skin matches, but the two outlines are not of one lesion

@@ -25,9 +25,13 @@ _SAY = np.maximum((SIDE * 3 // 5) ** 2 - _OFFSETS**2 - _OFFSETS[:, None] ** 2, 1
 
 
 def square(rgb: Pixels) -> Pixels:
-    """The whole frame, squashed to `SIDE` × `SIDE`, as the training copies were made."""
-    shrinking = min(rgb.shape[:2]) >= SIDE
-    return cv2.resize(rgb, (SIDE, SIDE), interpolation=cv2.INTER_AREA if shrinking else cv2.INTER_LINEAR)
+    """The whole frame, squashed to `SIDE` × `SIDE`, as the training copies were made.
+
+    A shorter side is enlarged by cubics: the blur of a linear enlargement gets more harmless lesions flagged.
+    """
+    height, width = rgb.shape[:2]
+    smaller = cv2.resize(rgb, (min(width, SIDE), min(height, SIDE)), interpolation=cv2.INTER_AREA)
+    return cv2.resize(smaller, (SIDE, SIDE), interpolation=cv2.INTER_CUBIC)
 
 
 def is_squashed(size: tuple[int, int]) -> bool:

@@ -10,13 +10,11 @@ from dermapp.field import Field
 from dermapp.images import Mask
 from dermapp.inputs import Frame
 
-#: Of the field's area. Closing in on larger lesions cost a little accuracy on ordinary validation images.
-_SMALL = 0.08
 #: The box's side, as a share of the field's. Sizes and places come in steps, so that a re-save seldom moves the box.
 _SIDES = (0.35, 0.5, 0.7)
 _PLACES = 6
 #: The lesion covers at most this share of the box's area, and of its width and height.
-_AREA, _SPAN = 0.23, 0.75
+_AREA, _SPAN = 0.3, 0.75
 #: Another spot stays in the box if it has this share of the largest one's area.
 _COMPANION = 0.2
 
@@ -36,7 +34,7 @@ def _around(field: Field, lesion: Mask) -> Field:
     left, top, across, down = cv2.boundingRect(lesion.astype(np.uint8))
     needed = max(np.sqrt(lesion.mean() / _AREA), across / width / _SPAN, down / height / _SPAN)
     side = next((side for side in _SIDES if side >= needed), None)
-    if side is None or lesion.mean() > _SMALL:
+    if side is None:
         return field
     rows = _span(field.rows, side, (top + down / 2) / height)
     return replace(field, rows=rows, columns=_span(field.columns, side, (left + across / 2) / width))

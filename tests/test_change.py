@@ -1,9 +1,10 @@
 from dataclasses import replace
 
+import cv2
 import numpy as np
 import pytest
 
-from dermapp import analysis, change, images
+from dermapp import alignment, analysis, artefacts, change, images
 from dermapp.research import growth
 
 
@@ -59,3 +60,36 @@ def test_without_a_scale_no_growth_is_claimed(earlier):
 def test_another_lesion_is_not_aligned(earlier, melanoma):
     found = change.compare(earlier, visit(images.load(melanoma), mm_per_pixel=0.02))
     assert found.aligned is None and found.growth is None and "aligned" in found.sentence
+
+
+def captioned(pixels):
+    return growth.with_lens_marks(images.load(pixels)).pixels
+
+
+MARKS = {"caption": captioned, "slide": lambda pixels: captioned(artefacts.margin(pixels, 0.15, (255, 255, 255)))}
+
+
+@pytest.mark.parametrize("mark", MARKS.values(), ids=MARKS)
+def test_marks_that_two_lesions_share_do_not_align_them(nevus, melanoma, mark):
+    first, second = (
+        visit(images.load(mark(images.load(path).pixels)), mm_per_pixel=0.02) for path in (nevus, melanoma)
+    )
+    assert list(alignment._proposals(first.pixels, second.pixels)), "the marks must match, or this proves nothing"
+    found = change.compare(first, second)
+    assert found.aligned is None and found.growth is None
+
+
+def test_marks_do_not_turn_the_alignment_of_a_real_retake(data):
+    photos = [images.load(data / f"ham10000/images/ISIC_{number}.jpg").pixels for number in ("0026223", "0027002")]
+    photos = [cv2.resize(photo, (600, 450), interpolation=cv2.INTER_CUBIC) for photo in photos]
+    plain, marked = ([visit(images.load(mark(photo))) for photo in photos] for mark in (np.copy, captioned))
+    assert next(alignment._proposals(*(each.pixels for each in marked))) == pytest.approx(np.eye(2, 3), abs=1)
+    middle = [300, 225, 1]
+    assert alignment.transform(*marked) @ middle == pytest.approx(alignment.transform(*plain) @ middle, abs=5)
+    assert alignment.transform(*marked)[:, :2] == pytest.approx(alignment.transform(*plain)[:, :2], abs=0.05)
+
+
+def test_a_lesion_that_has_changed_throughout_is_aligned_by_its_skin(earlier, melanoma):
+    other = cv2.resize(images.load(melanoma).pixels[120:330, 160:440], earlier.mask.shape[::-1])
+    changed = visit(earlier.picture, pixels=np.where(earlier.mask[..., None], other, earlier.pixels)[::-1, ::-1].copy())
+    assert alignment.transform(earlier, changed)[:, :2] == pytest.approx(-np.eye(2), abs=0.01)

@@ -54,7 +54,7 @@ def test_a_melanoma_beside_a_nevus_is_never_judged_in_silence(melanoma, nevus):
 def test_two_nevi_are_refused_until_one_is_cropped_out(nevus):
     rgb = images.load(nevus).pixels
     pair = artefacts.panels([[rgb, rgb]], 10)
-    case = Case(images.load(pair))
+    case = Case.of(pair, "pair")
     assert case.analyze().reason == SEVERAL
-    one = case.cropped(np.array([[0, 0], [300, case.picture.pixels.shape[0]]]), pair).analyze()
+    one = case.cropped(np.array([[0, 0], [0.5, 1]])).analyze()
     assert one.flagged is False and SEVERAL not in one.warnings

@@ -67,7 +67,7 @@ def test_a_palette_is_noticed_though_shrinking_blends_its_colours(large_indexed,
 
 
 def test_a_palette_is_remembered_by_a_crop_and_a_saved_case(large_indexed):
-    cropped = Case(images.load(saved(large_indexed, "PNG"))).cropped(np.array([[50, 50], [550, 400]]))
+    cropped = Case(images.load(saved(large_indexed, "PNG"))).cropped(np.array([[0.1, 0.1], [0.9, 0.9]]))
     opened, _ = casefile.open_file(casefile.dumps(cropped), "case")
     assert doubts_about(opened.picture) == (INDEXED,)
 

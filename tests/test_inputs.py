@@ -33,3 +33,10 @@ def test_the_networks_input_keeps_fine_brightness_and_loses_fine_hue():
     brightness, hue = ((128 + checks * step).astype(np.uint8) for step in ([20, 20, 20], [20, -10, 0]))
     np.testing.assert_array_equal(network_input(brightness), brightness)
     assert np.ptp(network_input(hue), axis=(0, 1)).max() <= 1
+
+
+def test_a_small_box_is_enlarged_without_blur_and_a_long_one_shrunk_without_moire():
+    waves = np.tile(128 + 60 * np.sin(np.arange(140) * np.pi / 2 + 1)[:, None, None], (1, 210, 3)).astype(np.uint8)
+    assert square(waves).std() > 0.95 * waves.std()
+    stripes = np.tile((np.arange(600) % 2 * 200)[None, :, None], (200, 1, 3)).astype(np.uint8)
+    assert square(stripes).std() < 25

@@ -106,7 +106,9 @@ def visits() -> Table:
     rows = []
     for kind, group in scores.read("visits").groupby("kind", sort=False):
         group = group.assign(measured=group["growth"].notna())
-        cells = {"Aligned": share_of(group, "aligned", 1), "Area measured": share_of(group, "measured", True)}
+        cells = {"Aligned": share_of(group, "aligned", 1)}
+        if group["source"].eq("ph2").all():  # retakes have no scale
+            cells["Area measured"] = share_of(group, "measured", True)
         if len(measured := group[group["measured"]]):
             cells["Growth reported, of those"] = share_of(measured, "grew", 1)
             cells["Mean change"] = metrics.bootstrap(np.mean, measured["growth"], lesions=measured["image"])
@@ -114,6 +116,8 @@ def visits() -> Table:
     method = (
         "A seeded sample of PH2. The second visit is the same photo with synthetic growth in area, turned, zoomed, "
         "relit and re-saved, and its scale is off by 2% (SD). Real visits differ more. For a lesion that runs off "
-        f"the frame, area is measured only if it was whole before and its visible part has grown by {NOISE:.0%}."
+        f"the frame, area is measured only if it was whole before and its visible part has grown by {NOISE:.0%}. "
+        "A real retake is a second photo of a validation or held-out lesion, often only a closer view. "
+        "The marks are a drawn ruler and caption, the same in both pictures."
     )
     return Table("Two visits", method, rows)

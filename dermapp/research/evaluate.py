@@ -50,6 +50,13 @@ def evaluate(parts: list[str], work: Path) -> None:
     print(f"Wrote {store.EVALUATIONS}.", file=sys.stderr)
 
 
+def _retakes() -> pd.DataFrame:
+    """Lesions that have several photos, with a second one as `other`. No test set has any."""
+    table = splits.development().query("split != 'train'").sample(frac=1, random_state=0)
+    paired = table.assign(other=table.groupby("lesion")["path"].shift(-1), retake=True)
+    return paired.dropna(subset="other").drop_duplicates("lesion").head(_VISIT_IMAGES)
+
+
 def _sample(trial: str) -> pd.DataFrame:
     if trial == "toggles":
         return datasets.isic2018_test()
@@ -63,5 +70,5 @@ def _sample(trial: str) -> pd.DataFrame:
         return datasets.ph2()
     if trial == "visits":
         ph2 = datasets.ph2().sample(_VISIT_IMAGES, random_state=0)
-        return ph2.assign(other=np.roll(ph2["path"], 1))
+        return pd.concat([ph2.assign(other=np.roll(ph2["path"], 1), retake=False), _retakes()])
     return test.head(_DELETION_IMAGES)

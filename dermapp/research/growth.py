@@ -1,4 +1,4 @@
-"""Follow-up visits made from one real image, with a known growth. We have no dated series."""
+"""Follow-up visits made from one real image with a known growth, and real retakes. We have no dated series."""
 
 from dataclasses import replace
 
@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from dermapp import analysis, change, datasets, images
+from dermapp import analysis, artefacts, change, datasets, images
 from dermapp.images import Mask, Picture, Pixels
 from dermapp.research import trials
 from dermapp.research.journal import Row
@@ -39,16 +39,31 @@ def revisit(picture: Picture, mask: Mask, growth: float, rng: Generator) -> Pict
     return replace(picture, pixels=images.resave(np.clip(relit, 0, 255).astype(np.uint8), 85), mm_per_pixel=scale)
 
 
-def visits(job: Row) -> list[Row]:
-    """What the comparison says after each growth, and of the image `other`, which shows another lesion."""
+def with_lens_marks(picture: Picture) -> Picture:
+    """With a ruler and a caption that are the same in every picture, as one dermoscope's are."""
+    ruled = artefacts.ruler(picture.pixels, np.random.default_rng(0))
+    captioned = cv2.putText(ruled, "Polarised 20x  1 mm", (20, 35), cv2.FONT_HERSHEY_SIMPLEX, 0.9, (255, 255, 255), 2)
+    return replace(picture, pixels=captioned)
+
+
+def _pairs(job: Row) -> dict[str, tuple[Picture, Picture]]:
     first, other = (replace(images.load(job[key]), mm_per_pixel=_MM_PER_PIXEL) for key in ("path", "other"))
+    if job["retake"]:
+        size = images.WORKING_SIDE, round(images.WORKING_SIDE / job["aspect"])
+        first, other = (images.load(cv2.resize(p.pixels, size, interpolation=cv2.INTER_CUBIC)) for p in (first, other))
+        return {"A real retake": (first, other)}
     mask = cv2.resize(datasets.read_mask(job["mask"]).astype(np.uint8), first.pixels.shape[1::-1]) > 0
-    rng, earlier = trials.generator(job), analysis.read(first)
-    seconds = {f"{growth:.0%} growth": revisit(first, mask, growth, rng) for growth in GROWTHS}
+    rng = trials.generator(job)
+    pairs = {f"{growth:.0%} growth": (first, revisit(first, mask, growth, rng)) for growth in GROWTHS}
+    return pairs | {"Another lesion": (first, other)}
+
+
+def visits(job: Row) -> list[Row]:
+    """What the comparison says after each growth, and of the image `other`: a `retake`, or else another lesion."""
     rows = []
-    for kind, second in (seconds | {"Another lesion": other}).items():
-        found = change.compare(earlier, analysis.read(second))
-        rows.append(
-            {"kind": kind, "aligned": int(bool(found.aligned)), "growth": found.growth, "grew": int(found.grew)}
-        )
+    for kind, pair in _pairs(job).items():
+        for marks, shown in (("", pair), (", with marks", map(with_lens_marks, pair))):
+            found = change.compare(*map(analysis.read, shown))
+            aligned, grew = int(bool(found.aligned)), int(found.grew)
+            rows.append({"kind": kind + marks, "aligned": aligned, "growth": found.growth, "grew": grew})
     return rows

@@ -121,7 +121,7 @@ def gradcam() -> None:
             "each cell into evidence for it or against it. Their mean, plus a constant, is the class's score."
         )
     second.markdown("**2. Keep what speaks for it**")
-    cells = maps.heat(label, cv2.INTER_NEAREST)
+    cells = maps.field.cut(maps.heat(label, cv2.INTER_NEAREST))
     caption = "Negative cells become 0, and the highest becomes yellow, however weak it is."
     second.html(markup.figure(overlays.ramp(cells), "The positive evidence", caption))
     third.markdown("**3. Smooth it over the image**")
