@@ -75,6 +75,8 @@ class Case:
         shares = np.sort(corners, axis=0)
         part = self._part(shares)
         width, height = np.diff(np.rint(shares * self.picture.size), axis=0)[0].astype(int).tolist()
+        if min(width, height) < 2:
+            raise DermappError("That crop is empty: click two opposite corners.")
         digest = hashlib.sha256(self.picture.digest.encode() + shares.tobytes()).hexdigest()
         notes = tuple(dict.fromkeys((*self.picture.notes, CROPPED)))
         pixels = part.pixels(images.WORKING_SIDE)

@@ -70,6 +70,21 @@ def load(source: Source, name: str | None = None, side: int = WORKING_SIDE) -> P
     return _decode(read_bytes(Path(source)), name or Path(source).name, side)
 
 
+def load_part(source: Source, corners: Floats, side: int) -> Pixels:
+    """Cut before it is shrunk, which keeps its detail. `corners` are the first and last (x, y), from 0 to 1."""
+    if isinstance(source, Picture | np.ndarray):
+        pixels = source.pixels if isinstance(source, Picture) else source
+        return _shrunk(np.asarray(_cut(Image.fromarray(pixels), corners)), side)
+    return _decode(source if isinstance(source, bytes) else read_bytes(Path(source)), "part", side, corners).pixels
+
+
+def _cut(image: Image.Image, corners: Floats | None) -> Image.Image:
+    if corners is None:
+        return image
+    (left, top), (right, bottom) = np.rint(corners * image.size).astype(int).tolist()
+    return image.crop((left, top, max(right, left + 1), max(bottom, top + 1)))
+
+
 def read_bytes(path: Path) -> bytes:
     """A file's content, unless it is past the limit."""
     try:
@@ -130,8 +145,7 @@ def _check_pixels(width: int, height: int) -> None:
         raise _too_many_pixels()
 
 
-def shrunk(pixels: Pixels, side: int) -> Pixels:
-    """A copy that is no longer than `side`."""
+def _shrunk(pixels: Pixels, side: int) -> Pixels:
     return fit(pixels, side) if max(pixels.shape[:2]) > side else pixels.copy()
 
 
@@ -142,7 +156,7 @@ def _from_array(array: NDArray[Any], name: str, side: int) -> Picture:
     _check_pixels(width, height)
     array = np.ascontiguousarray(array)
     digest = hashlib.sha256(repr(array.shape).encode() + array.tobytes()).hexdigest()
-    return Picture(name, shrunk(array, side), (width, height), digest, few_colours=has_few_colours(array))
+    return Picture(name, _shrunk(array, side), (width, height), digest, few_colours=has_few_colours(array))
 
 
 class _Decoded(NamedTuple):
@@ -153,9 +167,9 @@ class _Decoded(NamedTuple):
     mm_per_pixel: float | None = None
 
 
-def _decode(data: bytes, name: str, side: int) -> Picture:
+def _decode(data: bytes, name: str, side: int, corners: Floats | None = None) -> Picture:
     try:
-        found = (_dicom if _is_dicom(data) else _raster)(data, side)
+        found = (_dicom if _is_dicom(data) else _raster)(data, side, corners)
     except UnreadableImage:
         raise
     except UnidentifiedImageError as error:
@@ -171,17 +185,18 @@ def _decode(data: bytes, name: str, side: int) -> Picture:
     return Picture(name, found.pixels, found.size, digest, notes, found.mm_per_pixel, found.few_colours)
 
 
-def _raster(data: bytes, side: int) -> _Decoded:
+def _raster(data: bytes, side: int, corners: Floats | None) -> _Decoded:
     with Image.open(io.BytesIO(data), formats=FORMATS) as image:
         _check_pixels(*image.size)
         long, short = max(image.size), min(image.size)
         # A phone's JPEG often carries a preview or gain map as a second picture, which is no frame.
         frames = 1 if image.format == "MPO" else getattr(image, "n_frames", 1)
         if image.format in ("JPEG", "MPO"):
-            image.draft(None, (max(1, image.width * side // long), max(1, image.height * side // long)))
+            wanted = side if corners is None else round(side / np.ptp(corners, axis=0).min())
+            image.draft(None, (max(1, image.width * wanted // long), max(1, image.height * wanted // long)))
         ImageOps.exif_transpose(image, in_place=True)
         size = (long, short) if image.width >= image.height else (short, long)
-        return _Decoded(*_to_srgb(image, image.info.get("icc_profile"), side), size=size, frames=frames)
+        return _Decoded(*_to_srgb(_cut(image, corners), image.info.get("icc_profile"), side), size=size, frames=frames)
 
 
 def _first_frame(dataset: Any, frames: int) -> NDArray[Any]:
@@ -208,7 +223,7 @@ def _can_decode(syntax: Any) -> bool:
         return False
 
 
-def _dicom(data: bytes, side: int) -> _Decoded:
+def _dicom(data: bytes, side: int, corners: Floats | None) -> _Decoded:
     import pydicom  # a third of a second, which other formats need not pay
     from pydicom.pixels.processing import apply_color_lut
 
@@ -225,7 +240,7 @@ def _dicom(data: bytes, side: int) -> _Decoded:
     # One scale serves both axes, so pixels that are not square give none.
     spacing = [float(step) for step in dataset.get("PixelSpacing") or ()]
     scale = spacing[0] if len(spacing) == 2 and spacing[0] > 0 and np.isclose(spacing[0], spacing[1], 0.01) else None
-    converted = _to_srgb(image, dataset.get("ICCProfile"), side)
+    converted = _to_srgb(_cut(image, corners), dataset.get("ICCProfile"), side)
     return _Decoded(*converted, size=image.size, frames=frames, mm_per_pixel=scale)
 
 
@@ -241,7 +256,7 @@ def _to_srgb(image: Image.Image, profile: bytes | None, side: int) -> tuple[Pixe
         image = Image.fromarray(rgba[..., :3] * (rgba[..., 3:] > 0))
     mode = "CMYK" if image.mode == "CMYK" else "RGB"
     whole = np.asarray(image if image.mode == mode else image.convert(mode))
-    pixels = shrunk(whole, side)
+    pixels = _shrunk(whole, side)
     small = Image.frombytes(mode, pixels.shape[1::-1], pixels.tobytes())
     srgb = (
         ImageCms.profileToProfile(small, io.BytesIO(profile), ImageCms.createProfile("sRGB"), outputMode="RGB")

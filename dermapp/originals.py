@@ -5,11 +5,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from dermapp import images
-from dermapp.errors import DermappError
 from dermapp.images import Floats, Pixels
-
-#: No file is held in memory larger than this.
-_LONGEST = 4096
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,9 +22,4 @@ class Original:
 
     def pixels(self, side: int) -> Pixels:
         """Decoded again, and no longer than `side`."""
-        span = max(np.ptp(self.corners, axis=0).min(), 1 / _LONGEST)
-        whole = images.load(self.source, side=min(round(2 * side / span), _LONGEST)).pixels
-        (left, top), (right, bottom) = np.rint(self.corners * whole.shape[1::-1]).astype(int)
-        if min(right - left, bottom - top) < 2:
-            raise DermappError("That crop is empty: click two opposite corners.")
-        return images.shrunk(whole[top:bottom, left:right], side)
+        return images.load_part(self.source, self.corners, side)

@@ -130,3 +130,12 @@ def test_the_size_is_the_upright_originals():
 @pytest.mark.parametrize("name", ["ISIC_0163463.dcm", "ISIC_0097997.jpg"])
 def test_files_from_clinics_are_analysed(data, name):
     assert dermapp.analyze(data / "uploads" / name).status == "ok"
+
+
+@pytest.mark.parametrize("form", ["JPEG", "PNG", "TIFF", "HEIF"])
+def test_a_part_is_cut_from_the_upright_image(drawn, form):
+    exif, file = Image.Exif(), io.BytesIO()
+    exif[0x0112] = 6
+    Image.fromarray(np.rot90(images.fit(drawn[0], 1800))).save(file, form, exif=exif.tobytes())
+    part = images.load_part(file.getvalue(), np.array([[0.5, 0.2], [0.8, 0.6]]), 180)
+    assert np.abs(part.astype(int) - drawn[0][90:270, 300:480]).mean() < 3

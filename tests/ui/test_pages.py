@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+import streamlit
 from streamlit.testing.v1 import AppTest
 
 from dermapp import analysis, benchmarks, casefile, example, images, isic, store
@@ -206,3 +207,11 @@ def test_the_close_view_is_decoded_once_and_follows_the_image(app, twins, monkey
     assert shown() == first and len(boxes) == 1
     upload(app, twins[1])
     assert shown() != first
+
+
+def test_the_last_images_close_view_goes_before_the_next_is_decoded(app, twins, monkeypatch):
+    upload(app, twins[0])
+    first = re.search(r'<div id="loupe">.*?</div>', markup(app))[0]
+    monkeypatch.setattr(Case, "close_view", lambda *_: streamlit.stop())
+    upload(app, twins[1])
+    assert 'id="loupe"' in markup(app) and first not in markup(app)
