@@ -10,9 +10,8 @@ import cv2
 import numpy as np
 
 from dermapp.analysis import Reading
-from dermapp.images import Floats, Mask, Pixels, brightest, fit
+from dermapp.images import WORKING_SIDE, Floats, Mask, Pixels, brightest, fit, working_scale
 
-_SIDE = 600
 _LEAST_MATCHES, _PROPOSALS = 6, 3
 _MOST_ZOOM = 3.0
 #: Within the lesion, or else on the skin, which still agrees when a lesion has changed. Set on HAM10000, where two
@@ -27,9 +26,9 @@ _EDGE = 15
 
 
 def _keypoints(rgb: Pixels) -> tuple[Floats, Floats | None]:
-    gray = cv2.createCLAHE(3.0, (4, 4)).apply(cv2.cvtColor(fit(rgb, _SIDE), cv2.COLOR_RGB2GRAY))
+    gray = cv2.createCLAHE(3.0, (4, 4)).apply(cv2.cvtColor(fit(rgb, WORKING_SIDE), cv2.COLOR_RGB2GRAY))
     found, descriptors = cv2.SIFT.create(1500, contrastThreshold=0.015).detectAndCompute(gray, None)
-    return np.array([point.pt for point in found], np.float32) * max(rgb.shape[:2]) / _SIDE, descriptors
+    return np.array([point.pt for point in found], np.float32) * max(rgb.shape[:2]) / WORKING_SIDE, descriptors
 
 
 def _proposals(earlier: Pixels, later: Pixels) -> Iterator[Floats]:
@@ -58,26 +57,26 @@ def moved(earlier: Reading, matrix: Floats, later: Reading) -> tuple[Pixels, Mas
     return cv2.warpAffine(earlier.pixels, matrix, size), mask
 
 
-def _texture(rgb: Pixels, unit: float) -> Floats:
+def _texture(rgb: Pixels) -> Floats:
     """1 or −1 where a pixel is lighter or darker than those around, so that a bold mark counts no more than skin."""
-    green = rgb[..., 1].astype(np.float32)
+    green, unit = rgb[..., 1].astype(np.float32), working_scale(rgb)
     detail = cv2.GaussianBlur(green, (0, 0), 2 * unit) - cv2.GaussianBlur(green, (0, 0), 5 * unit)
     return np.sign(detail) * (np.abs(detail) > _FLAT)
 
 
-def _agreements(pixels: Pixels, mask: Mask, later: Reading) -> Floats:
+def _agreements(pixels: Pixels, mask: Mask, later: Reading, later_texture: Floats) -> Floats:
     """How alike the texture is within the lesion, and on the skin. Chance is 0, and the same picture nearly 1."""
-    unit = max(mask.shape) / _SIDE
-    alike = _texture(pixels, unit) * _texture(later.pixels, unit)
+    alike = _texture(pixels) * later_texture
     field = later.frame.field
     lit = field.paste(field.cut(np.minimum(brightest(pixels), brightest(later.pixels)) > _UNLIT))
-    edge = np.ones((round(_EDGE * unit) | 1,) * 2, np.uint8)
+    edge = np.ones((round(_EDGE * working_scale(pixels)) | 1,) * 2, np.uint8)
     regions = (cv2.erode(r.astype(np.uint8), edge) > 0 for r in (mask & later.mask, lit & ~mask & ~later.mask))
     return np.array([alike[region].sum() / (region.sum() + _CHANCE * region.size) for region in regions])
 
 
 def transform(earlier: Reading, later: Reading) -> Floats | None:
     """The turn, zoom and shift that lays the earlier image on the later one, or None if no texture bears one out."""
-    matrices = list(_proposals(earlier.pixels, later.pixels))
-    support = [max(_agreements(*moved(earlier, matrix, later), later) / _LEAST_AGREEMENTS) for matrix in matrices]
+    matrices, texture = list(_proposals(earlier.pixels, later.pixels)), _texture(later.pixels)
+    agreements = (_agreements(*moved(earlier, matrix, later), later, texture) for matrix in matrices)
+    support = [max(each / _LEAST_AGREEMENTS) for each in agreements]
     return matrices[np.argmax(support)] if max(support, default=0) >= 1 else None

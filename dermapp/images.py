@@ -117,6 +117,11 @@ def fit(pixels: Pixels, side: int) -> Pixels:
     return cv2.resize(pixels, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
 
 
+def working_scale(rgb: Pixels) -> float:
+    """This image's pixels to one of an image whose longer side is `WORKING_SIDE`."""
+    return float(max(rgb.shape[:2]) / WORKING_SIDE)
+
+
 def brightest(rgb: Pixels) -> Pixels:
     """Each pixel's highest channel, which is low only where there is no light."""
     red, green, blue = cv2.split(rgb)

@@ -10,14 +10,10 @@ import cv2
 import numpy as np
 
 from dermapp.errors import DermappError
-from dermapp.images import WORKING_SIDE, Floats, Mask, Pixels
+from dermapp.images import Floats, Mask, Pixels, working_scale
 
 MAX_SIGMA = 15.0
 _LEVELS = np.arange(256.0)
-
-
-def _scale(rgb: Pixels) -> float:
-    return float(max(rgb.shape[:2]) / WORKING_SIDE)
 
 
 def hair_mask(rgb: Pixels) -> Mask:
@@ -25,7 +21,7 @@ def hair_mask(rgb: Pixels) -> Mask:
 
     Dots and globules close up too, but are short, so they stay in the image.
     """
-    scale = _scale(rgb)
+    scale = working_scale(rgb)
     length = max(5, round(13 * scale) | 1)
     red = np.ascontiguousarray(rgb[..., 0])  # pigment is palest in red, while hair stays dark
     lines = (np.ones((1, length), np.uint8), np.ones((length, 1), np.uint8))
@@ -53,7 +49,7 @@ def filled_in(rgb: Pixels, missing: Mask) -> Pixels:
     skin = cv2.copyTo(rgb, known)
     rows, columns = np.nonzero(missing)
     sums, counts = cv2.integral(skin), cv2.integral(known)
-    reach = max(2, round(5 * _scale(rgb)))
+    reach = max(2, round(5 * working_scale(rgb)))
     while rows.size and known.any():
         top, bottom = np.maximum(rows - reach, 0), np.minimum(rows + reach + 1, rgb.shape[0])
         left, right = np.maximum(columns - reach, 0), np.minimum(columns + reach + 1, rgb.shape[1])
@@ -85,7 +81,7 @@ def equalize(rgb: Pixels, clahe: bool = False) -> Pixels:
 
 
 def gaussian(rgb: Pixels, sigma: float = 1.0) -> Pixels:
-    return cv2.GaussianBlur(rgb, (0, 0), sigma * _scale(rgb))
+    return cv2.GaussianBlur(rgb, (0, 0), sigma * working_scale(rgb))
 
 
 def sharpen(rgb: Pixels) -> Pixels:

@@ -1,6 +1,7 @@
 """Follow-up visits made from one real image with a known growth, and real retakes. We have no dated series."""
 
 from dataclasses import replace
+from functools import cache
 
 import cv2
 import numpy as np
@@ -61,9 +62,10 @@ def _pairs(job: Row) -> dict[str, tuple[Picture, Picture]]:
 def visits(job: Row) -> list[Row]:
     """What the comparison says after each growth, and of the image `other`: a `retake`, or else another lesion."""
     rows = []
+    read, marked = cache(analysis.read), cache(with_lens_marks)  # the first visit is in every pair
     for kind, pair in _pairs(job).items():
-        for marks, shown in (("", pair), (", with marks", map(with_lens_marks, pair))):
-            found = change.compare(*map(analysis.read, shown))
+        for marks, shown in (("", pair), (", with marks", map(marked, pair))):
+            found = change.compare(*map(read, shown))
             aligned, grew = int(bool(found.aligned)), int(found.grew)
             rows.append({"kind": kind + marks, "aligned": aligned, "growth": found.growth, "grew": grew})
     return rows
